@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+# An editable install compiles or copies these, so a change to one needs a new install.
+BUILT_FROM := pyproject.toml setup.py CMakeLists.txt constraints.txt \
+	$(wildcard msg/* srv/* action/* launch/*.py scripts/*)
+
+.PHONY: demo test lint models
+
+demo: .venv/installed
+	$(BIN)/promptdt demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check . scripts/*
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: $(BUILT_FROM) | $(BIN)/pip
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/installed-dev: $(BUILT_FROM) | $(BIN)/pip
+	$(INSTALL) --editable '.[dev]'
+	touch $@ .venv/installed

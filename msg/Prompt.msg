@@ -1,0 +1,7 @@
+# The demo in use, as raw readings at rate_hz. Arrays are flattened step by step.
+string name
+float64 rate_hz
+string[] joints
+float64[] joint_pos  # (steps, joints), rad
+float64[] actions    # (steps, action size)
+float64[] rewards    # (steps,), or empty if none was published

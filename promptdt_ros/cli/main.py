@@ -1,0 +1,57 @@
+"""The `promptdt` command. Each command imports what it needs only when it runs."""
+
+import importlib
+import sys
+
+import typer
+
+from promptdt_ros.errors import PromptDTError
+
+# Each names a module here whose `command` is a function, or a Typer for a group of commands.
+COMMANDS: list[str] = []
+EXTRAS = {
+    "torch": "train",
+    "onnx": "train",
+    "onnxscript": "train",
+    "safetensors": "train",
+    "tensorboard": "train",
+    "transformers": "llm",
+    "metaworld": "metaworld",
+}
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Teach a robot arm a task by showing it once. Start with: promptdt demo",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(lambda: None)
+    for name in COMMANDS:
+        command = importlib.import_module(f"promptdt_ros.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    try:
+        build()(prog_name="promptdt")
+    except (PromptDTError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except ModuleNotFoundError as error:
+        if error.name == "rclpy":
+            sys.exit("error: this needs ROS 2 Jazzy, which pip supplies on Linux x86-64 only")
+        if error.name not in EXTRAS:
+            raise
+        install = f"pip install '.[{EXTRAS[error.name]}]'"
+        sys.exit(f"error: this needs {error.name}. In the promptdt_ros folder, run: {install}")
+
+
+if __name__ == "__main__":
+    main()

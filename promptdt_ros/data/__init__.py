@@ -1,0 +1,1 @@
+"""Episodes, demos, prompts, datasets and bags."""

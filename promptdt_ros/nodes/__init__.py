@@ -1,0 +1,1 @@
+"""ROS 2 nodes, their clients and the graph that they form."""

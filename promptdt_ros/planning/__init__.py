@@ -1,0 +1,1 @@
+"""VIAS: choosing among skills with an LLM critic."""

@@ -1,0 +1,1 @@
+"""Loading a model and stepping it, without torch."""

@@ -1,0 +1,1 @@
+"""Profiles, kinematics, joint states, observations, command encodings and safety rules."""

@@ -1,0 +1,1 @@
+"""Gymnasium environments, experts, scripted operators and rollouts."""
