@@ -32,7 +32,9 @@ class Settings(pydantic.BaseModel):
     def _refuse_unknown(cls, values: Any) -> Any:
         for name in values if isinstance(values, Mapping) else ():
             if name not in cls.model_fields:
-                raise ValueError(f"unknown setting '{name}'; {suggest(str(name), cls.model_fields)}")
+                raise ValueError(
+                    f"unknown setting '{name}'; {suggest(str(name), cls.model_fields)}"
+                )
         return values
 
     @classmethod

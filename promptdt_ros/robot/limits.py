@@ -1,0 +1,92 @@
+"""Speed, acceleration, joint range, workspace and self-collision limits on a joint velocity.
+
+Every limit scales the whole velocity, so it slows a motion and never bends it.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from promptdt_ros.robot.profile import Profile
+
+BRAKING_TIME = 0.25  # s: a limit is approached no faster than the distance to it over this time
+PROBE_TIME = 1e-4  # s
+ROUNDING = 1e-3  # a motion this close to parallel with a wall does not count as approaching it
+
+
+class Limiter:
+    def __init__(self, profile: Profile) -> None:
+        self._chain, self._limits = profile.chain, profile.limits
+        joints = len(profile.joints)
+        self.speed = np.minimum(self._chain.speed, self._limits.joint_speed or np.inf)
+        self.velocity = np.zeros(joints)
+        self.reason = ""  # the clearance that holds the motion back, if one does
+        self._elbow = (joints - 1) // 2
+        self._pairs = _sphere_pairs(self._chain.frames(np.zeros(joints)), self._limits.link_radius)
+        self._names = [f"{end} limit of {j}" for end in ("lower", "upper") for j in profile.joints]
+        if self._limits.workspace:
+            points = ["elbow", *["wrist"] * (joints - self._elbow - 1), "tool"]
+            self._names += [
+                f"workspace: {point} at {end} {axis}"
+                for end in ("min", "max")
+                for point in points
+                for axis in "xyz"
+            ]
+        self._names += ["self-collision"] * len(self._pairs)
+        self._rounding = ROUNDING * (np.arange(len(self._names)) >= 2 * joints)
+
+    def clearances(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For poses (n, joints): the room left before each limit (n, limits), and the tools."""
+        points = self._chain.frames(q)[:, :, :3, 3]
+        parts = [q - self._chain.lower, self._chain.upper - q]
+        if box := self._limits.workspace:
+            guarded = points[:, self._elbow :]
+            parts += [
+                (guarded - box.min).reshape(len(q), -1),
+                (box.max - guarded).reshape(len(q), -1),
+            ]
+        parts.append(np.linalg.norm(self._pairs @ points, axis=2) - 2 * self._limits.link_radius)
+        return np.minimum(np.concatenate(parts, axis=1), 1e3), points[:, -1]
+
+    def step(self, q: np.ndarray, wanted: np.ndarray, dt: float, scale: float = 1.0) -> np.ndarray:
+        """The velocity (joints,) to send for the next `dt` s, with the arm at `q`."""
+        wanted = wanted / max(1.0, float(np.max(np.abs(wanted) / self.speed)))
+        share, self.reason = self._allowed(q, wanted)
+        change = wanted * share * scale - self.velocity
+        excess = float(np.abs(change).max()) / (self._limits.acceleration * dt)
+        if excess <= 1:
+            self.velocity = wanted * share * scale
+        else:
+            # The ramp is a mix of two directions, which needs a check of its own. Braking for a
+            # limit may be harder than the acceleration limit.
+            ramped = self.velocity + change / excess
+            self.velocity = ramped * self._allowed(q, ramped)[0]
+        return self.velocity
+
+    def halt(self) -> None:
+        self.velocity, self.reason = np.zeros_like(self.velocity), ""
+
+    def _allowed(self, q: np.ndarray, velocity: np.ndarray) -> tuple[float, str]:
+        (room, later), (tool, tool_later) = self.clearances(
+            np.array([q, q + PROBE_TIME * velocity])
+        )
+        tool_speed = float(np.linalg.norm(tool_later - tool)) / PROBE_TIME
+        closing = (room - later) / PROBE_TIME - self._rounding * tool_speed
+        # Past a limit there is no room, and only motion that comes back is left.
+        shares = np.where(closing > 1e-9, room.clip(0) / BRAKING_TIME / closing.clip(1e-9), 1.0)
+        tightest = int(shares.argmin())
+        share = min(1.0, shares[tightest], self._limits.tool_speed / max(tool_speed, 1e-9))
+        return share, self._names[tightest] if shares[tightest] < 0.1 else ""
+
+
+def _sphere_pairs(frames: np.ndarray, radius: float) -> np.ndarray:
+    """Weights (pairs, joints + 1) that turn joint origins into vectors between spheres on the arm.
+
+    Neighbours along the arm always touch, so only spheres six radii apart along it are paired.
+    """
+    lengths = [np.linalg.norm(b - a) for a, b in pairwise(frames[:, :3, 3])]
+    knots = np.concatenate([[0.0], np.cumsum(lengths)])
+    places = np.linspace(0, knots[-1], min(int(knots[-1] / radius), 40) + 2)
+    weights = np.array([np.interp(places, knots, row) for row in np.eye(len(knots))]).T
+    first, second = np.nonzero(places[None] - places[:, None] > 6 * radius)
+    return weights[second] - weights[first]

@@ -1,0 +1,64 @@
+"""Finding a profile, following `extends`, and filling its chain in from a URDF."""
+
+from pathlib import Path
+from typing import Any
+
+from promptdt_ros.errors import SettingsError
+from promptdt_ros.files import shipped
+from promptdt_ros.robot import urdf
+from promptdt_ros.robot.profile import Profile
+from promptdt_ros.settings import merge, read_yaml, suggest
+
+MAX_EXTENDS = 8
+
+
+def load_profile(name: str | Path) -> Profile:
+    """The profile in a YAML file, or the shipped one with that name."""
+    path = find_profile(name)
+    profile = Profile.parse(_read(path, MAX_EXTENDS), path)
+    if profile.kinematics and profile.kinematics.urdf:
+        source = Path(profile.kinematics.urdf)
+        try:
+            with source.open("rb") as file:
+                return with_urdf(profile, file.read(urdf.MAX_BYTES + 1), source)
+        except OSError as error:
+            raise SettingsError(f"{path}: kinematics.urdf: {source}: {error.strerror}") from None
+    return profile
+
+
+def find_profile(name: str | Path, folder: Path = Path()) -> Path:
+    known = {path.stem: path for path in (shipped("config") / "robots").glob("*.yaml")}
+    path = known.get(str(name), folder / Path(name).expanduser())
+    if not path.is_file():
+        raise SettingsError(f"no profile file or name '{name}'; {suggest(str(name), known)}")
+    return path.absolute()
+
+
+def with_urdf(profile: Profile, description: str | bytes, source: object) -> Profile:
+    """`profile` with its chain, as numbers, from a URDF."""
+    wanted = profile.kinematics
+    assert wanted and wanted.tip
+    links, tip = urdf.read_chain(description, wanted.base, wanted.tip, source)
+    if list(links) not in (list(profile.joints), profile.driver_joints):
+        raise SettingsError(
+            f"{source}: the joints from '{wanted.base}' to '{wanted.tip}' are {', '.join(links)}, "
+            f"but the profile lists {', '.join(profile.joints)}"
+        )
+    tool = urdf.origin_of(tip @ wanted.tool.matrix())
+    kinematics = {"links": list(links.values()), "tool": tool, "base": wanted.base}
+    return Profile.parse(profile.model_dump() | {"kinematics": kinematics}, source)
+
+
+def _read(path: Path, depth: int) -> dict[str, Any]:
+    values = read_yaml(path)
+    kinematics = values.get("kinematics")
+    if isinstance(kinematics, dict) and isinstance(kinematics.get("urdf"), str):
+        kinematics["urdf"] = str(path.parent / Path(kinematics["urdf"]).expanduser())
+    if "extends" not in values:
+        return values
+    if depth == 0:
+        raise SettingsError(f"{path}: 'extends' loops, or goes deeper than {MAX_EXTENDS} files")
+    base = _read(find_profile(str(values.pop("extends")), path.parent), depth - 1)
+    if isinstance(kinematics, dict) and {"urdf", "topic", "links"} & kinematics.keys():
+        base.pop("kinematics", None)  # another source: the base's tool is in another frame
+    return merge(base, values)

@@ -1,0 +1,65 @@
+"""What the policy sees: joint positions and what follows from them."""
+
+import numpy as np
+
+from promptdt_ros.robot.profile import Presses, Profile
+
+
+class PressCounter:
+    """Follows the fingertips down to a surface and up again. Lasts for one episode."""
+
+    def __init__(self, settings: Presses) -> None:
+        self._settings = settings
+        self._tips = np.array([(*tip, 1.0) for tip in settings.fingertips]).T
+        self._started = False
+        self.count = 0  # presses made and left
+        self.touching = False
+        self.bottomed = False  # deep enough: time to lift
+
+    def heights(self, tool: np.ndarray) -> np.ndarray:
+        """Tool frames (steps, 4, 4) to the lowest fingertip's z (steps,)."""
+        return (tool[:, 2, :, None] * self._tips).sum(axis=1).min(axis=1)
+
+    def update(self, height: float) -> None:
+        if height > self._settings.release:
+            self.count += self.touching
+            self.touching = self.bottomed = False
+        elif not self._started:
+            self.bottomed = height < self._settings.touch  # starting on a key is not a press
+        elif not self.bottomed and height < self._settings.touch:
+            self.touching, self.bottomed = True, height < self._settings.bottom
+        self._started = True
+
+    def features(self, tool: np.ndarray) -> np.ndarray:
+        """(steps, most + 3): touching, bottomed, and the count as a one-hot."""
+        features = np.zeros((len(tool), self._settings.most + 3))
+        for row, height in zip(features, self.heights(tool).tolist()):
+            self.update(height)
+            row[0], row[1] = self.touching, self.bottomed
+            row[2 + min(self.count, self._settings.most)] = 1
+        return features
+
+
+class Observer:
+    """Turns one episode's joint positions into states, in one call or step by step."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self._keys = profile.observed
+        self._continuous = np.array(profile.continuous)
+        self.presses = profile.observation.presses and PressCounter(profile.observation.presses)
+
+    def __call__(self, joint_pos: np.ndarray) -> np.ndarray:
+        """The next (steps, joints) to (steps, features), as float32."""
+        parts = []
+        if "joint_pos" in self._keys:
+            # On a circle, so that +3.14 and -3.14 look alike.
+            angles = joint_pos[:, self._continuous]
+            parts += [joint_pos[:, ~self._continuous], np.sin(angles), np.cos(angles)]
+        if self._keys != ("joint_pos",):
+            tool = self._profile.chain.frames(joint_pos)[:, -1]
+            if "tool_pos" in self._keys:
+                parts.append(tool[:, :3, 3])
+            if self.presses and "presses" in self._keys:
+                parts.append(self.presses.features(tool))
+        return np.concatenate(parts, axis=1, dtype=np.float32)
