@@ -1,0 +1,94 @@
+"""Training data: for each drawn task, one disturbed run of the expert and demos to prompt it."""
+
+from collections import deque
+from functools import partial
+
+import numpy as np
+
+from promptdt_ros.data.dataset import Dataset
+from promptdt_ros.data.episode import Episode
+from promptdt_ros.data.keyframes import press_steps
+from promptdt_ros.jobs import run_jobs
+from promptdt_ros.robot.commands import motion_actions
+from promptdt_ros.robot.profile import Profile
+from promptdt_ros.sim.base import ArmEnv
+from promptdt_ros.sim.envs import shared_env
+from promptdt_ros.sim.expert import Expert
+from promptdt_ros.sim.operator import Operator, Style
+from promptdt_ros.sim.rollout import rollout
+
+DEMOS_PER_TASK = 2
+FINISHED_STEPS = 4  # recorded after the expert is done, to teach what being done looks like
+NOISE = 0.16  # of the speed limit, at most
+
+
+def collect(profile: Profile, tasks: int, seed: int) -> Dataset:
+    """Only training tasks are drawn. A task that the disturbed expert fails is left out."""
+    work = partial(_collect_task, profile.model_dump_json(), seed)
+    results = [found for found in run_jobs(work, range(tasks), "collecting") if found[0].success]
+    episodes = [found[0] for found in results]
+    return Dataset(episodes, profile, [demo for found in results for demo in found[1:]])
+
+
+def _collect_task(profile_json: str, seed: int, number: int) -> list[Episode]:
+    env, rng = shared_env(profile_json), np.random.default_rng([seed, number])
+    task = env.draw_task(rng, "train")
+
+    def fresh() -> ArmEnv:
+        options = {"task": task, "start": env.draw_start(rng)}
+        env.reset(seed=int(rng.integers(2**31)), options=options)
+        return env
+
+    run, demos = _expert_run(fresh(), rng), list[Episode]()
+    while len(demos) < DEMOS_PER_TASK:
+        demo = _sketch(fresh(), rng)
+        # A wobble can add or miss a press, and the demo then shows another task.
+        if len(press_steps(demo, env.profile)) == sum(goal.press for goal in env.goals):
+            demos.append(demo)
+    return [run, *demos]
+
+
+def _expert_run(env: ArmEnv, rng: np.random.Generator) -> Episode:
+    """The arm gets noisy, late and mis-scaled actions. The labels are the expert's clean ones."""
+    expert, size = Expert(env.profile, env.goals), env.profile.action_size
+    limit = env.action_space.high  # type: ignore[attr-defined]
+    spread, memory = rng.uniform(0, NOISE) * limit, rng.choice([0.0, 0.5, 0.8])
+    gain = rng.uniform(0.8, 1.2, size) * rng.choice([1, rng.uniform(0.25, 1)], p=[0.75, 0.25])
+    late = deque([np.zeros(size)] * rng.choice(3, p=[0.5, 0.35, 0.15]))
+    noise, rows = np.zeros(size), list[tuple]()
+
+    def act(q: np.ndarray, _reward: float) -> np.ndarray | None:
+        nonlocal noise
+        label = expert(q)
+        if len(rows) >= FINISHED_STEPS and rows[-FINISHED_STEPS][2]:
+            return None
+        noise = memory * noise + np.sqrt(1 - memory**2) * spread * rng.standard_normal(size)
+        # Less noise on slow, careful moves, or few runs would end without a stray press.
+        action = label + noise * min(1.0, 0.25 + 2 * np.abs(label / limit).max())
+        rows.append((action, label, expert.finished))
+        late.append(action)
+        return gain * late.popleft()
+
+    run = rollout(env, act)
+    actions, labels, dones = map(np.array, zip(*rows))
+    assert run.rewards is not None
+    return Episode(
+        obs={"joint_pos": run.obs["joint_pos"][: len(rows)]},
+        actions=actions.astype(np.float32),
+        rewards=run.rewards[: len(rows)],
+        dones=dones,
+        labels=labels.astype(np.float32),
+        task=env.task,
+        success=bool(run.success and expert.finished),
+    )
+
+
+def _sketch(env: ArmEnv, rng: np.random.Generator) -> Episode:
+    """A scripted demo in a random style. It only has to show a path, so it skips the physics."""
+    profile, path = env.profile, [env.joint_pos]
+    operator = Operator(env.goals, profile.rate_hz, rng, Style.draw(rng))
+    while (twist := operator((pose := profile.chain.pose(path[-1])).tool)) is not None:
+        path.append(path[-1] + pose.joint_velocity(twist) / profile.rate_hz)
+    joint_pos = np.array(path)
+    actions = motion_actions(profile, joint_pos).astype(np.float32)
+    return Episode({"joint_pos": joint_pos}, actions, task=env.task, description="scripted demo")
