@@ -1,0 +1,72 @@
+"""Training settings, and the two presets."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from promptdt_ros.data.prompts import PromptSettings
+from promptdt_ros.errors import SettingsError
+from promptdt_ros.policy.card import Architecture
+from promptdt_ros.settings import Settings, merge, read_yaml, suggest
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Recipe(Settings):
+    model: Architecture = Architecture()
+    prompt: PromptSettings = PromptSettings()
+    updates: PositiveInt = 6000
+    batch: PositiveInt = 24  # sequences an update
+    batch_per_task: bool = False  # `batch` sequences of every task, as in the paper
+    sequence: PositiveInt = 32  # steps; with timestep positions, the window is used
+    optimiser: Literal["muon", "adamw"] = "muon"
+    learning_rate: PositiveFloat = 4e-3
+    warmup: NonNegativeInt = 100  # updates
+    decay: bool = True  # linearly, to zero
+    weight_decay: NonNegativeFloat = 0.02
+    gradient_clip: PositiveFloat = 1.0
+    bfloat16: bool = True  # for matrix products, where the processor has it
+    loss: Literal["huber", "mse"] = "huber"
+    prompt_loss: bool = False  # also predict the prompt's actions
+    held_out: Annotated[float, Field(ge=0, lt=1)] = 0.02  # share of the tasks
+    checkpoint_every: PositiveInt = 250  # updates
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "paper": {
+        "model": {
+            "width": 128,
+            "heads": 1,
+            "window": 20,
+            "position": "timestep",
+            "needs_reward": True,
+            "predicts_finish": False,
+            "dropout": 0.1,
+        },
+        "prompt": {"kind": "segments"},
+        "updates": 50_000,
+        "batch": 8,
+        "batch_per_task": True,
+        "optimiser": "adamw",
+        "learning_rate": 1e-4,
+        "decay": False,
+        "weight_decay": 1e-4,
+        "gradient_clip": 0.25,
+        "bfloat16": False,
+        "loss": "mse",
+        "prompt_loss": True,
+    },
+}
+
+
+def make_recipe(
+    preset: str = "default", changes: Mapping[str, Any] | None = None, file: Path | None = None
+) -> Recipe:
+    """A preset, with a YAML `file` and then `changes` laid over it."""
+    if preset not in PRESETS:
+        raise SettingsError(f"unknown preset '{preset}'; {suggest(preset, PRESETS)}")
+    values = merge(PRESETS[preset], read_yaml(file) if file else {})
+    return Recipe.parse(merge(values, changes or {}), file or "settings")

@@ -1,0 +1,79 @@
+"""One gradient step: the loss, the optimisers and their schedule."""
+
+from functools import cache
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from promptdt_ros.learn.batches import Batch
+from promptdt_ros.learn.recipe import Recipe
+from promptdt_ros.learn.transformer import Backbone
+from promptdt_ros.policy.card import TOKENS
+
+HUBER_WIDTH = 0.05  # of an action's scale: keeps pressing on small errors, which decide a press
+FINISH_WEIGHT = 0.3
+
+
+@cache
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware: emulated, it is far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def losses(backbone: Backbone, batch: Batch, recipe: Recipe) -> dict[str, Tensor]:
+    """`loss` to minimise, and the root mean square `action_error` in the action's own units."""
+    device = backbone.table.device
+    tensors = (torch.from_numpy(array).to(device) for array in batch)
+    prompt_rows, prompt_times, prompt_positions, rows, times, targets, real = tensors
+    positions = torch.arange(TOKENS * rows.shape[1], device=device).expand(len(rows), -1)
+    with torch.autocast(
+        device.type, torch.bfloat16, enabled=recipe.bfloat16 and _has_bfloat16(device)
+    ):
+        guessed, cache = backbone.prompt(prompt_rows, prompt_times, prompt_positions)
+        output, _ = backbone.history(rows, times, positions, cache)
+    output, targets = output[real], targets[real]
+    errors = output[:, :-1] - targets[:, :-1]
+    action_error = errors.detach().square().mean().sqrt()
+    if recipe.prompt_loss:
+        wrong = guessed[..., :-1] - prompt_rows[..., : errors.shape[1]]
+        errors = torch.cat([errors, wrong[prompt_positions[:, ::TOKENS] < 0]])
+    errors = errors / backbone.action_scale[:-1]
+    if recipe.loss == "mse":
+        loss = errors.square().mean()
+    else:
+        loss = functional.smooth_l1_loss(errors, torch.zeros_like(errors), beta=HUBER_WIDTH)
+    if recipe.model.predicts_finish:
+        finish = functional.binary_cross_entropy_with_logits(output[:, -1], targets[:, -1])
+        loss = loss + FINISH_WEIGHT * finish
+    return {"loss": loss, "action_error": action_error}
+
+
+class Updater:
+    def __init__(self, backbone: Backbone, recipe: Recipe) -> None:
+        self._backbone, self._recipe = backbone, recipe
+        # Muon is for hidden matrices only; embeddings, norms and the head stay with AdamW.
+        hidden = [p for p in backbone.blocks.parameters() if p.ndim == 2]
+        hidden = hidden if recipe.optimiser == "muon" else []
+        rest = [p for p in backbone.parameters() if not any(p is other for other in hidden)]
+        decay = recipe.weight_decay
+        self.optimisers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(rest, weight_decay=decay, fused=True)
+        ]
+        if hidden:
+            muon = torch.optim.Muon(hidden, weight_decay=decay, adjust_lr_fn="match_rms_adamw")
+            self.optimisers.append(muon)
+
+    def __call__(self, batch: Batch, update: int) -> dict[str, float]:
+        recipe = self._recipe
+        share = min((update + 1) / (recipe.warmup + 1), 1 - recipe.decay * update / recipe.updates)
+        values = losses(self._backbone.train(), batch, recipe)
+        self._backbone.zero_grad()
+        values["loss"].backward()
+        torch.nn.utils.clip_grad_norm_(self._backbone.parameters(), recipe.gradient_clip)
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = recipe.learning_rate * share
+            optimiser.step()
+        return {name: value.item() for name, value in values.items()}

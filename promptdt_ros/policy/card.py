@@ -1,0 +1,65 @@
+"""A model's settings file: all that is needed to run it, but the weights."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from promptdt_ros.data.prompts import PromptSettings
+from promptdt_ros.robot.signature import Signature
+from promptdt_ros.settings import Settings
+
+FORMAT_VERSION = 1
+CARD, WEIGHTS, PROMPT, STEP = "settings.json", "weights.safetensors", "prompt.onnx", "step.onnx"
+
+# Tokens carry positions: negative in the prompt, counting up from 0 in the history.
+TOKENS = 3  # a step
+EMPTY = 2**40  # the position of padding: after every token, so none attends to it
+
+
+class Architecture(Settings):
+    width: PositiveInt = 64
+    layers: PositiveInt = 3
+    heads: PositiveInt = 2
+    window: PositiveInt = 8  # K: steps of history that a token attends to
+    encoder: Literal["linear", "mlp"] = "linear"
+    # `relative` allows a cache and any episode length. `timestep` recomputes the window each tick.
+    position: Literal["relative", "timestep"] = "relative"
+    max_timestep: PositiveInt = 1000
+    needs_reward: bool = False
+    predicts_finish: bool = True
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError("width must be a multiple of heads")
+        return self
+
+    @property
+    def cached(self) -> bool:
+        return self.position == "relative"
+
+
+class Normalisation(Settings):
+    """Of each column of a packed step, from the training episodes alone."""
+
+    mean: tuple[float, ...]
+    scale: tuple[float, ...]
+
+
+class Card(Settings):
+    format_version: int = FORMAT_VERSION
+    architecture: Architecture
+    prompt: PromptSettings
+    action_size: PositiveInt
+    normalisation: Normalisation
+    target_return: float = 0.0
+    most_presses: NonNegativeInt = 0  # in any training prompt
+    signature: Signature | None = None
+    robot: str = ""  # the profile that `promptdt eval` uses
+    made_by: tuple[str, ...] = ()
+    sha256: dict[str, str] = Field(default_factory=dict)  # by file name
+
+    @property
+    def row_size(self) -> int:
+        return len(self.normalisation.mean)
