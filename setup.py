@@ -50,7 +50,7 @@ class Rosidl(build_ext):
 
     def add_data_files(self, out):
         for script in (out / "lib" / NAME).iterdir():
-            module = "cli.main" if script.name == "promptdt" else f"nodes.{script.name}"
+            module = "cli.main" if script.name == "promptdt" else f"nodes.main {script.name}"
             script.write_text(SHIM.format(f"{NAME}.{module}"))
         skipped = {"cmake", "environment", *SHARED}
         for path in [*out.glob("lib/*.so"), *out.glob(f"lib/{NAME}/*"), *out.glob("share/**/*")]:

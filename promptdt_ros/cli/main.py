@@ -1,14 +1,16 @@
 """The `promptdt` command. Each command imports what it needs only when it runs."""
 
 import importlib
+import os
+import pkgutil
 import sys
 
 import typer
 
 from promptdt_ros.errors import PromptDTError
 
-# Each names a module here whose `command` is a function, or a Typer for a group of commands.
-COMMANDS: list[str] = []
+# Every other module here has a `command`: a function, or a Typer for a group of commands.
+NOT_COMMANDS = {"main", "common"}
 EXTRAS = {
     "torch": "train",
     "onnx": "train",
@@ -30,7 +32,8 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(lambda: None)
-    for name in COMMANDS:
+    modules = {module.name for module in pkgutil.iter_modules([os.path.dirname(__file__)])}
+    for name in sorted(modules - NOT_COMMANDS):
         command = importlib.import_module(f"promptdt_ros.cli.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)

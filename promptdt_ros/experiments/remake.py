@@ -1,0 +1,66 @@
+"""How each shipped model is made: its data, its training, and the demos that come with it."""
+
+import shutil
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from promptdt_ros.data.dataset import Dataset, read_dataset, write_dataset
+from promptdt_ros.errors import SettingsError
+from promptdt_ros.learn.recipe import make_recipe
+from promptdt_ros.learn.trainer import train
+from promptdt_ros.policy.card import CARD
+from promptdt_ros.robot.loading import load_profile
+from promptdt_ros.settings import suggest
+from promptdt_ros.sim.collect import collect
+from promptdt_ros.sim.envs import make_env
+from promptdt_ros.sim.rollout import demonstrate
+
+SEED = 0
+
+
+class Plan(NamedTuple):
+    robot: str
+    tasks: int
+    changes: dict[str, Any]  # to the default preset
+    demos: dict[str, str]  # name to task
+
+
+PLANS = {
+    "jaco_dial": Plan("jaco_sim", 2400, {}, {f"key_{key}": key for key in "0123456789"}),
+    "sawyer_reach": Plan(
+        "sawyer_sim",
+        1000,
+        {"updates": 1200, "model": {"layers": 2}},
+        {"left": "-0.08,0.85,0.1", "high": "0,0.82,0.28", "right": "0.08,0.88,0.2"},
+    ),
+}
+
+
+def remake(name: str, folder: Path) -> dict[str, Any]:
+    """Make the shipped model `name` in `folder`. After a kill, this goes on where it stopped."""
+    if name not in PLANS:
+        raise SettingsError(f"no shipped model '{name}'; {suggest(name, PLANS)}")
+    plan, began, data = PLANS[name], time.monotonic(), folder / "work" / "dataset.hdf5"
+    if (folder / CARD).exists() and not data.exists():
+        raise SettingsError(f"{folder} holds a model already; remove it, or choose another --out")
+    torch.set_num_threads(1)  # rounding depends on the count, and so would the weights
+    profile = load_profile(plan.robot)
+    if data.exists():
+        dataset = read_dataset(data)
+    else:
+        write_dataset(data, dataset := collect(profile, plan.tasks, SEED))
+    collected, figures = time.monotonic(), {}
+    if not (folder / CARD).exists():
+        recipe = make_recipe(changes=plan.changes)
+        figures = train(dataset, recipe, folder, SEED, made_by=[f"promptdt remake {name}"])
+    env, rng = make_env(profile), np.random.default_rng(SEED)
+    for demo, task in plan.demos.items():
+        shown = Dataset([demonstrate(env, task, rng)], profile, source="the scripted operator")
+        write_dataset(folder / "demos" / f"{demo}.hdf5", shown, replace=True)
+    shutil.rmtree(data.parent)
+    minutes = {"collect": (collected - began) / 60, "total": (time.monotonic() - began) / 60}
+    return {"model": str(folder), "minutes": minutes, **figures}

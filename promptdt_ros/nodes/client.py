@@ -1,0 +1,158 @@
+"""A blocking client of a running graph, through its public names alone."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+import rclpy
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import PoseStamped, TwistStamped, Vector3
+from rclpy.action import ActionClient
+from rclpy.experimental import EventsExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import Bool, String
+from std_srvs.srv import Trigger
+
+from promptdt_ros.action import RunPolicy
+from promptdt_ros.errors import GraphError
+from promptdt_ros.msg import GuardState
+from promptdt_ros.nodes.common import LATCHED_EVENTS
+from promptdt_ros.srv import ListDemos, StartRecording
+
+PATIENCE = 10.0  # s for a node to be found, or to answer
+
+
+class Client:
+    def __init__(
+        self,
+        namespace: str = "/promptdt",
+        domain_id: int | None = None,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`check` is called during every wait, and may raise to end it."""
+        self._context, self._check = rclpy.Context(), check
+        quiet = SignalHandlerOptions.NO  # so that Ctrl-C can still cancel a run
+        rclpy.init(
+            args=[], context=self._context, domain_id=domain_id, signal_handler_options=quiet
+        )
+        self.node = rclpy.create_node(
+            f"client_{os.getpid()}",
+            namespace="/" + namespace.strip("/"),
+            context=self._context,
+            start_parameter_services=False,
+        )
+        self._executor = EventsExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self.guard, self.pose, self.pressed = GuardState(), PoseStamped(), ""
+        listen = self.node.create_subscription
+        listen(GuardState, "guard/state", lambda m: setattr(self, "guard", m), LATCHED_EVENTS)
+        listen(PoseStamped, "tool_pose", lambda m: setattr(self, "pose", m), 10)
+        listen(
+            String, "keypad/pressed", lambda m: setattr(self, "pressed", self.pressed + m.data), 100
+        )
+        self._twists = self.node.create_publisher(TwistStamped, "teleop/twist", 10)
+        self._runs = ActionClient(self.node, RunPolicy, "policy/run")
+        self._services: dict[str, Any] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.remove_node(self.node)
+        self._runs.destroy()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+
+    @property
+    def tool(self) -> np.ndarray:
+        """The fingertip's position (3,) in m."""
+        at = self.pose.pose.position
+        return np.array([at.x, at.y, at.z])
+
+    def spin(self, duration: float) -> None:
+        deadline = time.monotonic() + duration
+        while (left := deadline - time.monotonic()) > 0:
+            self._executor.spin_once(min(left, 0.02))
+
+    def wait(self, condition: Callable[[], Any], what: str, timeout: float = PATIENCE) -> None:
+        deadline = time.monotonic() + timeout
+        while not condition():
+            self._check()
+            if time.monotonic() > deadline:
+                raise GraphError(f"waited {timeout:g} s for {what} in {self.node.get_namespace()}")
+            self._executor.spin_once(0.02)
+
+    def wait_ready(self, timeout: float = 60.0) -> None:
+        self.wait(
+            lambda: self.guard.state and self._twists.get_subscription_count(), "the guard", timeout
+        )
+        self.wait(lambda: self.pose.header.frame_id, "joint states", timeout)
+        self.wait(self._runs.server_is_ready, "the policy", timeout)
+        self.demos()
+
+    def call(self, kind: Any, name: str, /, patience: float = PATIENCE, **request: Any) -> Any:
+        """A service's response. Raises its `message` if `success` is false."""
+        if name not in self._services:
+            self._services[name] = self.node.create_client(kind, name)
+        self.wait(self._services[name].service_is_ready, name)
+        answer = self._services[name].call_async(kind.Request(**request))
+        self.wait(answer.done, f"an answer from {name}", patience)
+        if not getattr(answer.result(), "success", True):
+            raise GraphError(answer.result().message)
+        return answer.result()
+
+    def trigger(self, name: str, patience: float = PATIENCE) -> str:
+        return self.call(Trigger, name, patience).message
+
+    def demos(self) -> list[str]:
+        return list(self.call(ListDemos, "prompt_manager/list").names)
+
+    def start_recording(self, name: str) -> None:
+        self.call(StartRecording, "prompt_manager/start_recording", name=name)
+
+    def go_to_start(self) -> None:
+        """Return slowly to the start pose of the demo in use. Ctrl-C stops the arm."""
+        estop = self.node.create_publisher(Bool, "estop", 10)
+        try:
+            self.trigger("guard/go_to_start", np.inf)
+        except KeyboardInterrupt:
+            estop.publish(Bool(data=True))
+            self.wait(lambda: self.guard.state != GuardState.RETURNING, "the arm to stop", 2.0)
+            raise
+        finally:
+            self.node.destroy_publisher(estop)
+
+    def jog(self, twist: Sequence[float] | np.ndarray, stamp: Time | None = None) -> None:
+        """Send one twist (6,), in m/s and rad/s. It lapses after 0.1 s."""
+        vx, vy, vz, wx, wy, wz = map(float, twist)
+        message = TwistStamped()
+        message.header.stamp = stamp or Time()
+        message.twist.linear = Vector3(x=vx, y=vy, z=vz)
+        message.twist.angular = Vector3(x=wx, y=wy, z=wz)
+        self._twists.publish(message)
+
+    def start(self, prompt: str, timeout: float = 0.0, on_feedback: Callable | None = None) -> Any:
+        """Begin a run, and return its goal handle."""
+        self.wait(self._runs.server_is_ready, "policy/run")
+        goal = RunPolicy.Goal(prompt=prompt, timeout=float(timeout))
+        sent = self._runs.send_goal_async(goal, on_feedback)
+        self.wait(sent.done, "policy/run to take the goal")
+        return sent.result()
+
+    def finish(self, goal: Any) -> RunPolicy.Result:
+        """Wait for a run's result. Ctrl-C cancels the run."""
+        result = goal.get_result_async()
+        try:
+            self.wait(lambda: result.done() or not self._runs.server_is_ready(), "the run", np.inf)
+        except KeyboardInterrupt:
+            goal.cancel_goal_async()
+            self.wait(result.done, "the run to be cancelled", 2.0)
+            raise
+        if not result.done():
+            raise GraphError("the policy node ended during the run")
+        return result.result().result
+
+    def run(self, prompt: str, timeout: float = 0.0) -> RunPolicy.Result:
+        return self.finish(self.start(prompt, timeout))

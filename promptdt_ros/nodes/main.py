@@ -1,0 +1,48 @@
+"""Running one node as a process: `python -m promptdt_ros.nodes.main guard`."""
+
+import importlib
+import os
+import signal
+import sys
+
+from promptdt_ros.errors import PromptDTError
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def main(name: str) -> None:
+    """Spin `promptdt_ros.nodes.<name>.create()` until a signal comes."""
+    # Until the node spins it has moved nothing, so a signal may end the process on the spot.
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: os._exit(0))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    import rclpy
+    from rclpy.experimental import EventsExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    # Jazzy's own handlers sometimes hang an idle node, and would shut the context down before
+    # the guard could send its stop.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = importlib.import_module(f"promptdt_ros.nodes.{name}").create()
+    except PromptDTError as error:
+        sys.exit(f"{name}: error: {error}")
+    signals: list[int] = []
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda received, _: signals.append(received))
+    # Several times cheaper for each message than the default executor.
+    executor = EventsExecutor()
+    executor.add_node(node)
+    try:
+        while not signals:
+            executor.spin_once(0.1)
+    finally:
+        node.close()
+        executor.remove_node(node)
+        node.destroy_node()
+        rclpy.try_shutdown()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

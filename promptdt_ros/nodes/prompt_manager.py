@@ -1,0 +1,138 @@
+"""The prompt manager: records, saves, lists and loads demos, and publishes the one in use."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from rclpy.node import Node
+from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
+
+from promptdt_ros.data.builder import EpisodeBuilder
+from promptdt_ros.data.demos import DemoStore
+from promptdt_ros.data.episode import Episode
+from promptdt_ros.data.keyframes import press_steps
+from promptdt_ros.errors import GraphError, PromptDTError
+from promptdt_ros.msg import Command, Prompt, Reward
+from promptdt_ros.nodes.arm import Arm, resolve_profile, subscribe_reward
+from promptdt_ros.nodes.common import LATCHED, serve
+from promptdt_ros.nodes.markers import demo_markers
+from promptdt_ros.nodes.parameters import NodeSettings, Parameters
+from promptdt_ros.nodes.prompt_message import to_message
+from promptdt_ros.policy.model import find_model
+from promptdt_ros.srv import ListDemos, LoadDemo, StartRecording
+
+LONGEST_DEMO = 600.0  # s
+
+
+class PromptManagerSettings(NodeSettings):
+    model: Annotated[str, Field(description="The model whose own demos are listed too")] = ""
+
+
+class PromptManager(Node):
+    def __init__(self) -> None:
+        super().__init__("prompt_manager")
+        settings = Parameters(self, PromptManagerSettings).values
+        profile = self._profile = resolve_profile(self, settings.profile)
+        shipped = [find_model(settings.model) / "demos"] if settings.model else []
+        self._store = DemoStore(profile, shipped)
+        self._name = ""
+        self._builder: EpisodeBuilder | None = None
+        self._arm = Arm(self, profile, settings.lockstep, self._on_reading)
+        self._prompts = self.create_publisher(Prompt, "prompt", LATCHED)
+        self._markers = self.create_publisher(MarkerArray, "markers", LATCHED)
+        self.create_subscription(Command, "applied_command", self._on_command, 100)
+        subscribe_reward(self, profile, self._on_reward)
+        serve(self, StartRecording, "prompt_manager/start_recording", self._start)
+        serve(self, Trigger, "prompt_manager/stop_recording", lambda _: self._save())
+        serve(self, Trigger, "prompt_manager/discard", self._discard)
+        self.create_service(ListDemos, "prompt_manager/list", self._list)
+        self.create_service(LoadDemo, "prompt_manager/load", self._load)
+
+    def close(self) -> None:
+        if self._builder is not None:
+            self._save_unasked("shutting down")
+
+    def _on_reading(self) -> None:
+        if self._builder is None or self._full:
+            return
+        self._builder.add_reading(self._arm.joints, self._arm.now())
+        if self._full:
+            self._save_unasked(f"a demo lasts {LONGEST_DEMO:g} s at most")
+
+    @property
+    def _full(self) -> bool:
+        return len(self._builder or ()) >= LONGEST_DEMO * self._profile.rate_hz
+
+    def _on_command(self, message: Command) -> None:
+        if self._builder is not None:
+            self._builder.add_command(np.array(message.values))
+
+    def _on_reward(self, message: Reward) -> None:
+        if self._builder is not None:
+            self._builder.add_reward(message.value, message.success)
+
+    def _start(self, request: StartRecording.Request) -> str:
+        if self._builder is not None:
+            raise GraphError(f"'{self._name}' is being recorded; stop or discard it first")
+        self._store.check_free(request.name)
+        if stale := self._arm.stale():
+            raise GraphError(f"cannot record: {stale}")
+        self._arm.joints.rebase()
+        self._name, self._builder = request.name, EpisodeBuilder(self._profile)
+        self._on_reading()
+        return f"recording '{self._name}'"
+
+    def _save(self) -> str:
+        builder = self._open_recording()
+        demo = builder.build()
+        if not self._store.moves(demo):
+            self._builder = None
+        # Any other failure leaves the recording open, so that saving can be tried again.
+        path = self._store.save(self._name, demo)
+        self._builder = None
+        self._use(self._name, demo)
+        notes = [f"saved '{self._name}' in {path}: {len(demo) / self._profile.rate_hz:.1f} s"]
+        if self._profile.observation.presses:
+            notes.append(f"presses: {len(press_steps(demo, self._profile))}")
+        if builder.longest_gap > 2 * self._arm.joints.timeout:
+            notes.append(f"joint states were missing for {builder.longest_gap:.1f} s of it")
+        return ", ".join(notes)
+
+    def _save_unasked(self, why: str) -> None:
+        try:
+            self.get_logger().warning(f"{why}: {self._save()}")
+        except (PromptDTError, OSError) as error:
+            self.get_logger().error(f"{why}: {error}")
+
+    def _discard(self, _: Trigger.Request) -> str:
+        self._open_recording()
+        self._builder = None
+        return f"discarded '{self._name}'"
+
+    def _open_recording(self) -> EpisodeBuilder:
+        if self._builder is None:
+            raise GraphError("nothing is being recorded")
+        return self._builder
+
+    def _list(self, _: ListDemos.Request, response: ListDemos.Response) -> ListDemos.Response:
+        response.names = list(self._store.paths())
+        return response
+
+    def _load(self, request: LoadDemo.Request, response: LoadDemo.Response) -> LoadDemo.Response:
+        try:
+            response.prompt = self._use(request.name, self._store.load(request.name))
+            response.success, response.message = True, f"loaded '{request.name}'"
+        except PromptDTError as error:
+            response.message = str(error)
+        return response
+
+    def _use(self, name: str, demo: Episode) -> Prompt:
+        message = to_message(name, demo, self._profile)
+        self._prompts.publish(message)
+        if self._profile.kinematics:
+            self._markers.publish(demo_markers(self._profile, demo))
+        return message
+
+
+create = PromptManager

@@ -1,0 +1,56 @@
+"""A private simulated graph, in which the scripted operator teaches and the policy repeats."""
+
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from promptdt_ros.nodes.client import Client
+from promptdt_ros.nodes.common import seconds
+from promptdt_ros.nodes.graph import describe
+from promptdt_ros.nodes.processes import Processes
+from promptdt_ros.sim.operator import Operator
+
+
+@contextmanager
+def private_graph(name: str, **arguments: Any) -> Iterator[tuple[Processes, Client]]:
+    """In a namespace and a demo folder of its own, so that the user's are left alone."""
+    graph = describe(name, {"namespace": f"promptdt_{uuid.uuid4().hex[:8]}", **arguments})
+    os.environ.update(graph.environment)  # the client stays on this machine too
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Processes(graph, {"PROMPTDT_HOME": home}) as processes,
+        Client(graph.namespace, check=processes.check) as client,
+    ):
+        client.wait_ready()
+        yield processes, client
+
+
+def reset(client: Client) -> None:
+    """A new start pose. Returns once the guard has seen it."""
+    client.wait(lambda: client.guard.state != client.guard.TELEOP, "teleop to lapse")
+    client.trigger("sim/reset")
+    client.spin(0.1)
+    client.pressed = ""
+
+
+def teach(client: Client, name: str, operator: Operator, rate_hz: float, lockstep: bool) -> str:
+    """Record the operator's twists, sent on `teleop/twist`, as the demo `name`."""
+    client.start_recording(name)
+    while (twist := operator(client.tool)) is not None and client.guard.state != "stopped":
+        if lockstep:
+            _answer(client, twist)
+        else:
+            client.jog(twist)
+            client.spin(1 / rate_hz)
+    client.jog([0] * 6)
+    client.wait(lambda: client.guard.state != client.guard.TELEOP, "teleop to lapse")
+    return client.trigger("prompt_manager/stop_recording")
+
+
+def _answer(client: Client, twist: Any) -> None:
+    stamp = client.pose.header.stamp
+    client.jog(twist, stamp)
+    client.wait(lambda: seconds(client.pose.header.stamp) > seconds(stamp), "the next state")
