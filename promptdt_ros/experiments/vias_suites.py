@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from promptdt_ros.planning import guides
 from promptdt_ros.planning.critics import Critic, flat, shuffled, word_overlap
 from promptdt_ros.planning.household import Household
+from promptdt_ros.planning.moves import KeyMoves
 from promptdt_ros.planning.world import Guide, Situation, World
 
 
@@ -14,7 +15,7 @@ class Suite(NamedTuple):
     guide: Guide
     goals: tuple[str, ...]
     steps: int  # the most that a run may take
-    pictured: tuple[str, ...]  # the first goal's best first actions, from its last start
+    pictured: tuple[str, ...]  # good first actions for the first goal, from its last start
 
     def pictured_situations(self) -> list[Situation]:
         world = self.make(self.goals[0])
@@ -43,7 +44,14 @@ TUNING = HOUSEHOLD._replace(
     ),
     pictured=("go to the sink", "take the towel"),
 )
-SUITES = {"household": HOUSEHOLD, "tuning": TUNING}
+JACO = Suite(
+    KeyMoves,
+    guides.MOVES,
+    ("press key 7", "press key 6", "press key 0"),
+    steps=10_000,
+    pictured=("move down", "move left"),
+)
+SUITES = {"household": HOUSEHOLD, "jaco": JACO, "tuning": TUNING}
 
 
 class Method(NamedTuple):

@@ -2,15 +2,17 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from promptdt_ros.planning.network import QNetwork, collate
 from promptdt_ros.planning.replay import Replay, Step
 from promptdt_ros.planning.world import Situation
+from promptdt_ros.robot.profile import Share
 from promptdt_ros.settings import Settings
 
 Advice = Mapping[Situation, np.ndarray]
@@ -19,26 +21,24 @@ Advice = Mapping[Situation, np.ndarray]
 class ViasSettings(Settings):
     """Counts of steps are environment steps."""
 
-    steps: int = Field(30_000, ge=1, le=10**7, description="The most steps, warm-up included.")
-    warmup_steps: int = Field(
-        60, ge=0, description="Steps that collect situations to pre-train on."
-    )
-    warmup_updates: int = Field(300, ge=0, description="Pre-training updates.")
-    shaping: float = Field(3.0, ge=0, description="The shaping term's first weight.")
-    shaping_steps: int = Field(4000, ge=1, description="Steps until that weight is zero.")
-    trust: float = Field(0.1, ge=0, le=1, description="What each try of an action leaves of it.")
-    value_scale: float = Field(0.3, gt=0, description="The return of the critic's best action.")
-    epsilon: float = Field(0.25, ge=0, le=1, description="The first share of random actions.")
-    epsilon_end: float = Field(0.15, ge=0, le=1, description="The last share of random actions.")
-    epsilon_steps: int = Field(1000, ge=1, description="Steps from the first share to the last.")
-    discount: float = Field(0.8, gt=0, lt=1)
-    learning_rate: float = Field(2e-3, gt=0)
-    batch: int = Field(32, ge=1)
-    width: int = Field(64, ge=1)
-    target_updates: int = Field(5, ge=1, description="Updates between target network copies.")
-    eager_steps: int = Field(3000, ge=0, description="Steps with an update each; then 1 in 4.")
-    check_steps: int = Field(25, ge=1, description="Steps between checks of the greedy policy.")
-    patience: int = Field(8, ge=1, description="Perfect checks in a row that end the training.")
+    steps: Annotated[int, Field(ge=1, le=10**7)] = 30_000  # the most, warm-up included
+    warmup_steps: NonNegativeInt = 60  # that collect situations to pre-train on
+    warmup_updates: NonNegativeInt = 300
+    shaping: NonNegativeFloat = 3.0  # the shaping term's first weight
+    shaping_steps: PositiveInt = 4000  # until that weight is zero
+    trust: Share = 0.1  # what each try of an action leaves of its own shaping weight
+    value_scale: PositiveFloat = 0.3  # the return that the critic's best action is given
+    epsilon: Share = 0.25
+    epsilon_end: Share = 0.15
+    epsilon_steps: PositiveInt = 1000
+    discount: Annotated[float, Field(gt=0, lt=1)] = 0.8
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 2e-3
+    batch: PositiveInt = 32
+    width: PositiveInt = 64
+    target_updates: PositiveInt = 5  # between copies to the target network
+    eager_steps: NonNegativeInt = 3000  # that have an update each; later, one step in four has
+    check_steps: PositiveInt = 25  # between checks of the greedy policy
+    patience: PositiveInt = 8  # perfect checks in a row that end the training
 
     def epsilon_at(self, step: int) -> float:
         return float(np.interp(step, [0, self.epsilon_steps], [self.epsilon, self.epsilon_end]))
@@ -84,7 +84,7 @@ class Agent:
         self.target.load_state_dict(self.network.state_dict())
 
     def update(self, advice: Advice, shaping: float) -> None:
-        """One step on the TD error plus `shaping` times the disagreement with the critic."""
+        """One step on the TD error plus the gaps to the critic, weighted by `shaping`."""
         indices, weights = self.replay.sample(self.settings.batch)
         steps = [self.replay.steps[index] for index in indices]
         situations = [step.situation for step in steps]
@@ -109,7 +109,7 @@ class Agent:
         return rewards + self.settings.discount * (1 - ended) * ahead
 
     def _gaps(self, values: Tensor, situations: Sequence[Situation], advice: Advice) -> Tensor:
-        """The mean squared gap to the critic over every possible action, tried or not."""
+        """The squared gap to the critic for every possible action, tried or not, in one row."""
         wanted = torch.from_numpy(np.concatenate([advice[s] for s in situations])).float()
         return (values[values > -torch.inf] - self.settings.value_scale * wanted) ** 2
 

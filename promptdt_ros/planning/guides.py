@@ -29,3 +29,38 @@ HOUSEHOLD = Guide(
     ),
     vague="Goal: tidy the house.",
 )
+
+MOVES = Guide(
+    rules="A robot's fingertip hovers over a keypad. It moves one key at a time towards the goal, "
+    "and presses only when the goal is here.",
+    examples=tuple(
+        (f"The fingertip is above {below}. Goal: press key {key}, which is {way}.", action)
+        for below, key, way, action in [
+            ("no key", "F", "1 right and 2 down", "move down"),
+            ("key B", "F", "1 right and 1 down", "move right"),
+            ("key F", "F", "here", "press"),
+            ("key K", "A", "1 left and 3 up", "move up"),
+            ("key C", "A", "2 left", "move left"),
+            ("key A", "A", "here", "press"),
+            ("key E", "H", "1 down", "move down"),
+        ]
+    ),
+    vague="Goal: use the keypad.",
+)
+
+SKILLS = Guide(
+    rules="A robot works a keypad with skills that it was shown. It chooses the skill that presses "
+    "the next keys of the goal, after those that it has pressed so far.",
+    examples=tuple(
+        (f"Pressed so far: {pressed}. Goal: {goal}.", action)
+        for pressed, goal, action in [
+            ("nothing", "dial 8 2 5", "key_8 (press key 8)"),
+            ("8", "dial 8 2 5", "two"),
+            ("8 2", "dial 8 2 5", "key_5 (scripted demo of 5)"),
+            ("nothing", "call three nine six zero", "prefix (presses 3 9)"),
+            ("3 9", "call three nine six zero", "key_6 (scripted demo of 6)"),
+            ("3 9 6", "call three nine six zero", "key_0"),
+        ]
+    ),
+    vague="Goal: use the keypad.",
+)
