@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from promptdt_ros.errors import SettingsError
@@ -48,7 +48,6 @@ def test_a_closed_container_hides_what_it_holds():
     assert "take the cup" in opened.situation.actions
 
 
-@settings(deadline=None, derandomize=True)
 @given(st.integers(0, 3), st.lists(st.integers(0, 99), max_size=200))
 def test_every_object_is_always_in_exactly_one_place(start, choices):
     world = Household(GOAL)

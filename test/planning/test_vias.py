@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from promptdt_ros.planning.agent import Agent, ViasSettings
@@ -97,7 +97,6 @@ SITUATIONS = st.builds(Situation, st.text(), st.lists(st.text(), min_size=1, max
 AGENT = Agent(ViasSettings(), 0)
 
 
-@settings(deadline=None, derandomize=True, max_examples=50)
 @given(st.lists(SITUATIONS, min_size=1, max_size=5))
 def test_a_value_does_not_depend_on_the_rest_of_the_batch(situations):
     for row, situation in zip(AGENT.network(*collate(situations)).detach().numpy(), situations):
@@ -106,7 +105,6 @@ def test_a_value_does_not_depend_on_the_rest_of_the_batch(situations):
         assert (row[count:] == -np.inf).all()
 
 
-@settings(deadline=None, derandomize=True, max_examples=50)
 @given(SITUATIONS, st.integers(0, 99))
 def test_shuffling_keeps_the_values_and_is_consistent(situation, seed):
     critic = shuffled(lambda s: np.arange(len(s.actions)), seed)

@@ -1,0 +1,49 @@
+import json
+import platform
+import subprocess
+import sys
+import uuid
+
+import pytest
+
+if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+    pytest.skip("pip supplies ROS 2 on Linux x86-64 only", allow_module_level=True)
+
+from std_msgs.msg import Bool
+
+from promptdt_ros.cli.plan import carry_out
+from promptdt_ros.errors import GraphError
+from promptdt_ros.nodes.client import Client
+from promptdt_ros.nodes.graph import describe
+from promptdt_ros.nodes.processes import Processes
+
+
+@pytest.fixture
+def client():
+    graph = describe("jaco_dial", {"namespace": f"plan_{uuid.uuid4().hex[:8]}", "lockstep": True})
+    with Processes(graph), Client(graph.namespace) as client:
+        client.wait_ready()
+        yield client
+
+
+def test_a_goal_in_words_ends_with_the_right_keys_pressed(client):
+    words = ["plan", "dial four one seven", "--llm", "none", "--run", "--json"]
+    where = ["--namespace", client.node.get_namespace()]
+    command = [sys.executable, "-m", "promptdt_ros.cli.main", *words, *where]
+    result = json.loads(subprocess.check_output(command, timeout=300))
+    assert result["skills"] == ["key_4", "key_1", "key_7"]
+    client.wait(lambda: len(client.pressed) >= 3, "three presses")
+    assert client.pressed == "417"
+
+
+def test_the_first_skill_that_fails_ends_the_plan(client):
+    with pytest.raises(GraphError, match="not run: the graph has no demo 'absent'"):
+        carry_out(client, ["key_4", "absent"], "41")
+    with pytest.raises(GraphError, match="skill 2 of 3, 'key_2': the keys pressed are 42"):
+        carry_out(client, ["key_4", "key_2", "key_7"], "417")
+
+    estop = client.publisher(Bool, "estop", 10)
+    client.wait(lambda: estop.publish(Bool(data=True)) or client.guard.state == "stopped", "a stop")
+    with pytest.raises(GraphError, match="skill 1 of 2, 'key_7': refused: the guard is stopped"):
+        carry_out(client, ["key_7", "key_1"], "4271")
+    assert client.pressed == "42"
