@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from ipaddress import IPv4Address
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field
@@ -27,7 +28,11 @@ class Arguments(Settings):
         float, Field(ge=0, le=1, description="Scales every motion; 0 takes the profile's")
     ] = 0.0
     use_sim_time: Annotated[bool, Field(description="Follow /clock")] = False
-    console_port: Annotated[int, Field(ge=0, le=65535, description="Reserved for the console")] = 0
+    console: Annotated[bool, Field(description="Serve the browser console")] = True
+    console_port: Annotated[int, Field(ge=0, le=65535, description="0 takes any free port")] = 0
+    console_host: Annotated[
+        IPv4Address, Field(description="Where the console listens; any other address needs a token")
+    ] = IPv4Address("127.0.0.1")
 
 
 class SimArguments(Arguments):
@@ -87,17 +92,20 @@ def describe(name: str, given: Mapping[str, Any]) -> Graph:
         "profile": str(find_profile(args.profile)),
         "use_sim_time": args.use_sim_time,
     }
-    nodes, environment, rewarded = [], {}, False
+    nodes, environment, task = [], {}, ""
     if isinstance(args, SimArguments):
-        shared["lockstep"], rewarded = args.lockstep, bool(args.task)
-        world = {"task": args.task, "seed": args.seed, "viewer": args.viewer}
+        shared["lockstep"], task = args.lockstep, args.task
+        world = {"task": task, "seed": args.seed, "viewer": args.viewer}
         nodes.append(NodeSpec("mujoco_bridge", shared | world, essential=True))
         # A sourced ROS 2 sets the discovery range to SUBNET, so the variable is no sign of intent.
         environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"} if args.network else LOCAL_ONLY
     if profile.kinematics:  # without them nothing can be guarded, but demos can be hand-guided
         nodes.append(NodeSpec("guard", shared | {"speed_scale": args.speed_scale}, essential=True))
     nodes.append(NodeSpec("prompt_manager", shared | {"model": model}))
-    nodes.append(NodeSpec("policy", shared | {"model": model, "wait_for_reward": rewarded}))
+    nodes.append(NodeSpec("policy", shared | {"model": model, "wait_for_reward": bool(task)}))
+    if args.console:
+        listen = {"host": str(args.console_host), "port": args.console_port}
+        nodes.append(NodeSpec("console", shared | listen | {"model": model, "task": task}))
     return Graph(args.namespace, nodes, environment)
 
 

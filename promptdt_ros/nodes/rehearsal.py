@@ -17,7 +17,8 @@ from promptdt_ros.sim.operator import Operator
 @contextmanager
 def private_graph(name: str, **arguments: Any) -> Iterator[tuple[Processes, Client]]:
     """In a namespace and a demo folder of its own, so that the user's are left alone."""
-    graph = describe(name, {"namespace": f"promptdt_{uuid.uuid4().hex[:8]}", **arguments})
+    defaults = {"namespace": f"promptdt_{uuid.uuid4().hex[:8]}", "console": False}
+    graph = describe(name, defaults | arguments)
     os.environ.update(graph.environment)  # the client stays on this machine too
     with (
         tempfile.TemporaryDirectory() as home,

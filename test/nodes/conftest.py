@@ -15,7 +15,8 @@ def start_graph(tmp_path):
     with log.open("a") as output, ExitStack() as stack:
 
         def start(name="jaco_dial", ready=True, without=(), **arguments):
-            graph = describe(name, {"namespace": f"test_{uuid.uuid4().hex[:8]}", **arguments})
+            defaults = {"namespace": f"test_{uuid.uuid4().hex[:8]}", "console": False}
+            graph = describe(name, defaults | arguments)
             graph.nodes[:] = [node for node in graph.nodes if node.name not in without]
             processes = stack.enter_context(Processes(graph, output=output))
             client = stack.enter_context(Client(graph.namespace))
