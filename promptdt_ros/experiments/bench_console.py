@@ -1,35 +1,36 @@
-"""What an open console page costs the control loop."""
+"""What an open console page costs the control loop, and how soon a lost one stops a jog."""
 
-import re
-import shlex
-import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from playwright.sync_api import Browser, sync_playwright
-from rclpy.node import Node
+from playwright.sync_api import Browser, Page
 
-from promptdt_ros.errors import GraphError, SettingsError
-from promptdt_ros.msg import Command
+from promptdt_ros.errors import GraphError
+from promptdt_ros.experiments.browser import LAPTOP, chromium, printed_address
 from promptdt_ros.nodes.client import Client
 from promptdt_ros.nodes.common import seconds
 from promptdt_ros.nodes.graph import describe
 from promptdt_ros.nodes.processes import Processes
 from promptdt_ros.nodes.rehearsal import private_graph, reset
+from promptdt_ros.nodes.stopwatch import publication_times
 from promptdt_ros.progress import bar
 
 ROUNDS, RUNS = 6, 2  # the two set-ups take turns, so that a busy moment slows both
-LAPTOP: Any = {"width": 1280, "height": 720}
+STOPS = 3
+MUTE = "() => { WebSocket.prototype.send = () => {} }"  # as when the network drops everything
 
 
 def bench_console(seed: int = 0) -> dict[str, Any]:
     """The control loop's latency with no console, and with its page open in Chromium."""
     without: list[float] = []
     with_page: list[float] = []
+    closed, silent = [], []
     with (
         chromium() as browser,
         private_graph("jaco_dial", seed=seed) as (_, client),
@@ -37,23 +38,31 @@ def bench_console(seed: int = 0) -> dict[str, Any]:
     ):
         for _ in shown.track(range(ROUNDS), description="runs with and without the page"):
             without += _delays(client)
-            with _console(client) as address, browser.new_page(viewport=LAPTOP) as page:
-                page.goto(address)
-                page.locator("#tool:not(:empty)").wait_for()
-                page.screenshot()  # so that the first picture is drawn before the timing starts
+            with _console(client) as address, _page(browser, address):
                 with_page += _delays(client)
+        with _console(client) as address:
+            for _ in range(STOPS):
+                with _page(browser, address) as page:
+                    closed.append(_stop_time(client, page, page.close))
+                with _page(browser, address) as page:
+                    silent.append(_stop_time(client, page, partial(page.evaluate, MUTE)))
     return {
         "median_ms_no_console": 1000 * median(without),
         "median_ms_page_open": 1000 * median(with_page),
         "rise": median(with_page) / median(without) - 1,
         "ticks_no_console": len(without),
         "ticks_page_open": len(with_page),
+        "longest_stop_s_tab_closed": max(closed),
+        "longest_stop_s_connection_silent": max(silent),
     }
 
 
 def _delays(client: Client) -> list[float]:
     """For each tick of some runs: s from a joint state's stamp until the guard sent the answer."""
-    with _kept(client, "policy/command") as answered, _kept(client, "applied_command") as sent:
+    with (
+        publication_times(client, "policy/command") as answered,
+        publication_times(client, "applied_command") as sent,
+    ):
         for _ in range(RUNS):
             client.trigger("guard/reset")
             reset(client)
@@ -62,36 +71,26 @@ def _delays(client: Client) -> list[float]:
     return [sent[stamp] - stamp for stamp in answered.keys() & sent.keys()]
 
 
-@contextmanager
-def _kept(client: Client, topic: str) -> Iterator[dict[float, float]]:
-    """When each stamp was first published. Read afterwards, so that timing it slows nothing."""
-    node = Node(f"stopwatch_{topic.replace('/', '_')}", context=client.node.context)
-    name = client.node.resolve_topic_name(topic)
-    queue, times = node.create_subscription(Command, name, print, 10_000), dict[float, float]()
-    yield times
-    while taken := queue.handle.take_message(Command, False):
-        message, info = taken
-        times.setdefault(seconds(message.header.stamp), info["source_timestamp"] * 1e-9)
-    node.destroy_node()
+def _stop_time(client: Client, page: Page, fault: Callable[[], Any]) -> float:
+    """The s from a `fault` in the middle of a jog until the guard has the arm at rest."""
+    reset(client)
+    height = client.tool[2]
+    page.keyboard.down("e")
+    client.wait(lambda: client.tool[2] > height + 0.02, "the jog")
+    client.wait(lambda: client.guard.state == "teleop", "the jog")
+    began = time.time()
+    fault()
+    client.wait(lambda: client.guard.state != "teleop", "the jog's end")
+    return seconds(client.guard.header.stamp) - began
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
-    """Headless, and at a lower priority than the robot's nodes, since it draws on the CPU."""
-    if not (program := shutil.which("chromium")):
-        raise SettingsError("chromium is not on PATH: install it, as with apt install chromium")
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        script = Path(folder) / "chromium"
-        script.write_text(f'#!/bin/sh\nexec nice -n 10 {shlex.quote(program)} "$@"\n')
-        script.chmod(0o700)
-        with playwright.chromium.launch(executable_path=script) as browser:
-            yield browser
-
-
-def printed_address(client: Client, log: Path) -> str:
-    """Wait for a console to print its address into `log`."""
-    client.wait(lambda: "http://" in log.read_text(), "the console's address", 60)
-    return re.findall(r"http://\S+", log.read_text())[0]
+def _page(browser: Browser, address: str) -> Iterator[Page]:
+    with browser.new_page(viewport=LAPTOP) as page:
+        page.goto(address)
+        page.locator("#tool:not(:empty)").wait_for()
+        page.screenshot()  # so that the first picture is drawn before any timing starts
+        yield page
 
 
 @contextmanager

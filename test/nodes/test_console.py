@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from ros_tools import assert_still, wait_for_state
 
-from promptdt_ros.experiments.bench_console import LAPTOP, chromium, printed_address
+from promptdt_ros.experiments.browser import LAPTOP, chromium, printed_address
 from promptdt_ros.msg import Prompt
 from promptdt_ros.nodes.common import LATCHED
 from promptdt_ros.sim.keypad import CENTRES

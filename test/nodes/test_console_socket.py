@@ -12,7 +12,7 @@ from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from promptdt_ros.errors import SettingsError
-from promptdt_ros.experiments.bench_console import printed_address
+from promptdt_ros.experiments.browser import printed_address
 from promptdt_ros.nodes.console.server import MAX_BYTES, MAX_RATE, Server
 
 UP = {"do": "jog", "direction": [0, 0, 1, 0, 0, 0], "speed": 0.02}
@@ -74,11 +74,20 @@ def test_a_lost_connection_ends_a_jog_and_a_run(start_graph, tmp_path):
         wait_for_state(client, "policy")
         assert ask(other, do="cancel") == "cancelled"
         wait_for_state(client, "idle")
+        client.trigger("sim/reset")
         other.send(json.dumps({"do": "run", "name": "key_7"}))
         wait_for_state(client, "policy")
     wait_for_state(client, "idle")
     assert_still(client)
     assert client.pressed == ""
+
+    client.trigger("sim/reset")
+    with open_tab(address) as tab:
+        tab.send(json.dumps({"do": "run", "name": "key_7"}))
+        wait_for_state(client, "policy")
+        processes.by_name["console"].terminate()
+        wait_for_state(client, "stopped")
+    assert client.guard.reason == "estop"
 
 
 def test_a_token_and_bad_input(start_graph, tmp_path):

@@ -33,6 +33,11 @@ class Actions:
         self._estop = node.create_publisher(Bool, "estop", 10, event_callbacks=quiet)
         self._gripper = node.create_publisher(Float64, "teleop/gripper", 10)
 
+    def close(self) -> None:
+        """What a page set moving must not outlive the page's stop button."""
+        if self.moving:
+            self._estop.publish(Bool(data=True))
+
     async def list_demos(self) -> None:
         with suppress(GraphError):  # the next try may find the prompt manager
             self.demos = list((await self._services.call("prompt_manager/list")).names)

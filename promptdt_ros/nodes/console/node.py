@@ -55,6 +55,7 @@ class ConsoleNode(Node):
 
     def close(self) -> None:
         self._send(np.zeros(6))
+        self._actions.close()
 
     def _on_tick(self) -> None:
         while not self._server.events.empty():

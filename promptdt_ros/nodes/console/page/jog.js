@@ -71,6 +71,7 @@ $("target").addEventListener("lostpointercapture", tell);
 
 $("speed").oninput = () => write("pace", `${$("speed").value} cm/s`);
 $("speed").oninput();
+$("grip").oninput = () => write("gripping", { 0: "open", 1: "closed" }[$("grip").value] ?? `${Math.round(100 * $("grip").value)}%`);
 $("grip").onchange = () => send({ do: "grip", closed: Number($("grip").value) });
 
 // A jog is renewed in answer to states, so a page that sees nothing moves nothing.

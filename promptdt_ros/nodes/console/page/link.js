@@ -5,7 +5,7 @@ const SILENCE_MS = 1500;
 
 export const state = { connected: false };
 const listeners = [];
-let socket, silence;
+let socket, silence, sceneText;
 
 /** Calls `listener(changes)` after each change to `state`. */
 export const onChange = (listener) => listeners.push(listener);
@@ -21,7 +21,8 @@ function update(changes) {
 
 export async function connect() {
   try {
-    update({ scene: await (await fetch("scene.json")).json() });
+    const text = await (await fetch("scene.json")).text();
+    if (text !== sceneText) update({ scene: JSON.parse((sceneText = text)) });
   } catch {
     return retry();
   }

@@ -76,7 +76,8 @@ onChange((changes) => {
   if (changes.tool) write("tool", changes.tool.map((value) => value.toFixed(3)).join("  "));
   if (changes.pressed) write("pressed", changes.pressed.keys);
   if (changes.pressed?.count) $("keys").hidden = false;
-  if (["teleop", "stopped"].includes(changes.guard?.state) && !$("notice").className) $("notice").hidden = true;
+  const movedOn = ["teleop", "stopped"].includes(changes.guard?.state);
+  if (movedOn && $("notice").className !== "failed") $("notice").hidden = true;
   if (changes.notice) {
     write("notice", changes.notice.text);
     Object.assign($("notice"), { hidden: false, className: changes.notice.failed ? "failed" : "" });
@@ -86,7 +87,10 @@ onChange((changes) => {
 for (const button of document.querySelectorAll("[data-do]")) {
   button.onclick = () => ask({ do: button.dataset.do });
 }
-$("record").onclick = () => ask({ do: "record", name: $("name").value.trim() || $("name").placeholder });
+$("record").onclick = () => {
+  document.activeElement.blur(); // so that the keys jog
+  ask({ do: "record", name: $("name").value.trim() || $("name").placeholder });
+};
 $("name").onkeydown = (event) => event.key === "Enter" && $("record").click();
 $("run").onclick = () => ask({ do: "run", name: state.demo.name });
 $("stop").onpointerdown = $("stop").onclick = stop; // on the press, not the release

@@ -31,11 +31,11 @@ class Plot {
 }
 
 const reward = new Plot("reward", ["reward"], "none is published");
-const latency = new Plot("latency", ["policy", "guard"], "measured while the arm moves");
+const latency = new Plot("latency", ["policy", "guard"], "the arm is at rest");
 let last = null;
 
 onChange((changes) => {
-  if (changes.scene) last = null; // a new connection, maybe to a new node
+  if (!state.connected) last = null; // the next connection may be to a new node
   const { time, earned } = state;
   if (!changes.time || time - last?.time < PERIOD) return;
   const known = earned !== null && last;

@@ -6,7 +6,7 @@ import { onChange, state } from "./link.js";
 import { Renderer } from "./renderer.js";
 import { drawTarget } from "./target.js";
 
-const [GRID, WORKSPACE, PLUMB, PRESSED] = [[0.8, 0.83, 0.87], [0.88, 0.72, 0.5], [0.96, 0.55, 0], [0.05, 0.7, 0.15]];
+const [GRID, WORKSPACE, PLUMB, PRESSED] = [[0.8, 0.83, 0.87], [0.9, 0.8, 0.66], [0.96, 0.55, 0], [0.05, 0.7, 0.15]];
 const FLASH_MS = 1000;
 const [QUICK_MS, REST] = [20, 3]; // a frame that takes longer is followed by a rest, three times the excess
 
@@ -37,8 +37,8 @@ function build({ parts: meshes, robot }) {
 /** Looks between the base and the tool, from far enough to see the whole arm. */
 function aim([x, y]) {
   const height = Math.max(...state.frames.map((frame) => frame[11])) + 0.1;
-  camera.centre = [0.66 * x, 0.66 * y, 0.42 * height];
-  camera.distance = 2.4 * Math.max(height, Math.hypot(x, y));
+  camera.centre = [0.66 * x, 0.66 * y, 0.4 * height];
+  camera.distance = 2.25 * Math.max(height, Math.hypot(x, y));
   camera.yaw = Math.atan2(y, x) - 1.15;
   aimed = true;
 }
