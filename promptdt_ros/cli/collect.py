@@ -10,9 +10,12 @@ from promptdt_ros.errors import DataError
 
 
 def command(
-    out: Annotated[Path, typer.Option("--out", "-o", help="The dataset to write.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The dataset, or the bags' folder.")],
     robot: Robot = "jaco_sim",
     tasks: Annotated[int, typer.Option(min=1, help="How many training tasks to draw.")] = 2400,
+    bags: Annotated[
+        bool, typer.Option("--bags", help="Record through the ROS graph, into a new rosbag.")
+    ] = False,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -25,6 +28,11 @@ def command(
     from promptdt_ros.robot.loading import load_profile
     from promptdt_ros.sim.collect import collect
 
+    if bags:
+        from promptdt_ros.experiments.recordings import record
+
+        report({"bag": str(record(robot, tasks, out, seed)), "episodes": tasks}, as_json)
+        return
     if out.exists() and not overwrite:
         raise DataError(f"{out} exists already; add --overwrite to replace it")
     profile = load_profile(robot)

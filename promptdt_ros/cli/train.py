@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from promptdt_ros.cli.common import Json, Overwrite, Seed, report
+from promptdt_ros.errors import DataError, SettingsError
 
 
 def command(
@@ -17,6 +18,12 @@ def command(
     changes: Annotated[
         list[str] | None, typer.Option("--set", help="One setting, as name=value.")
     ] = None,
+    init: Annotated[
+        str | None, typer.Option(help="Fine-tune this model: a folder, or a shipped name.")
+    ] = None,
+    keep_failures: Annotated[
+        bool, typer.Option("--keep-failures", help="Also learn from episodes marked as failed.")
+    ] = False,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -27,15 +34,29 @@ def command(
     """
     from promptdt_ros.data.dataset import read_dataset
     from promptdt_ros.learn.recipe import make_recipe
+    from promptdt_ros.policy.model import Model
     from promptdt_ros.settings import parse_assignments
 
-    recipe = make_recipe(preset, parse_assignments(changes or []), settings)
+    start = Model(init) if init else None
+    if start and start.folder.resolve() == out.resolve():
+        raise SettingsError("--init and --out are the same folder; write the new model elsewhere")
+    recipe = make_recipe(
+        preset, parse_assignments(changes or []), settings, start.card if start else None
+    )
     data = read_dataset(dataset)
+    kept = [episode for episode in data.episodes if keep_failures or episode.success is not False]
+    if data.episodes and not kept:
+        raise DataError(f"{dataset}: every episode is marked as failed; see --keep-failures")
+    counts = {"episodes": len(kept), "failures_left_out": len(data.episodes) - len(kept)}
+    data.episodes = kept
     words = ["promptdt", "train", dataset.name, "--preset", preset, "--seed", str(seed)]
     words += ["--settings", settings.name] if settings else []
+    words += ["--init", start.folder.name] if start else []
+    words += ["--keep-failures"] * keep_failures
     words += [word for change in changes or [] for word in ("--set", change)]
     made_by = [*filter(None, [data.source]), shlex.join(words)]
 
     from promptdt_ros.learn.trainer import train  # last: mistakes are reported before torch loads
 
-    report({"model": str(out), **train(data, recipe, out, seed, overwrite, made_by)}, as_json)
+    figures = train(data, recipe, out, seed, overwrite, made_by, start)
+    report({"model": str(out), **counts, **figures}, as_json)

@@ -1,6 +1,12 @@
-"""Turning a stream of readings, commands and rewards into an episode at the profile's rate."""
+"""Turning a stream of readings, commands and rewards into an episode at the profile's rate.
+
+Step k holds the last reading by its tick, the mean of the commands from that tick to the next, and
+the rewards after that tick, up to and including the next.
+"""
 
 import math
+from array import array
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,60 +14,122 @@ from promptdt_ros.data.episode import Episode
 from promptdt_ros.robot.commands import motion_actions
 from promptdt_ros.robot.joint_states import JointMerger
 from promptdt_ros.robot.profile import Profile
-from promptdt_ros.robot.ticks import Ticker
 
 COVERED = 0.8  # of the motion must have had a command for the commands to count as the actions
+ROUNDING = 1e-4  # ticks
+LATE = 0.25  # ticks: a stream at the profile's own rate jitters, and must not repeat a reading
+AHEAD = 1000  # steps by which a command may overtake its reading
+ALL = slice(None)
+
+
+def verdict(before: bool | None, success: bool, done: bool) -> bool:
+    """Whether an episode has succeeded, after one more reward. The latest ending stands."""
+    return success if done else bool(before or success)
 
 
 class EpisodeBuilder:
+    """Times are in s, on one clock. Memory grows with the steps, and not with the messages."""
+
     def __init__(self, profile: Profile) -> None:
-        self._profile, self._ticker = profile, Ticker(profile.rate_hz)
-        self._readings: list[np.ndarray] = []  # joint positions, then the gripper's
-        self._commands: list[list] = []
-        self._rewards: list[float] = []
-        self._latest: np.ndarray | None = None
-        self._latest_at, self._early_reward, self._rewarded = 0.0, 0.0, False
+        self._profile, self._rate = profile, profile.rate_hz
+        self._readings = array("d")  # a step: joint positions, the gripper's, the reading's time
+        self._commands = array("d")  # a step: the commands' sum, then their count
+        self._rewards: dict[int, float] = {}
+        self._latest: tuple = ()
+        self._steps, self._latest_used = 0, False
+        self.began = self.latest_at = 0.0
         self.success: bool | None = None
         self.longest_gap = 0.0  # s between two readings
 
     def __len__(self) -> int:
-        return len(self._readings)
+        return self._steps
 
     def add_reading(self, joints: JointMerger, now: float) -> None:
-        reading = np.append(joints.position, joints.gripper)
-        if self._latest is not None:
-            self.longest_gap = max(self.longest_gap, now - self._latest_at)
-        for later in reversed(range(self._ticker.due(now))):
-            # A tick that passed with no reading gets the one before it, never a later one.
-            self._readings.append(self._latest if later and self._latest is not None else reading)
-            self._commands.append([])
-            self._rewards.append(0.0)
-        self._latest, self._latest_at = reading, now
+        self.add_positions(joints.position, joints.gripper, now)
 
-    def add_command(self, values: np.ndarray) -> None:
-        if self._commands and len(values) == self._profile.action_size:
-            self._commands[-1].append(values)
+    def add_positions(
+        self, position: Sequence[float] | np.ndarray, grip: float, now: float
+    ) -> None:
+        if not self._steps:
+            self.began = now
+        elif now - self.latest_at > self.longest_gap:
+            self.longest_gap = now - self.latest_at
+        reading, used = (position, grip, now), False
+        while (late := (now - self.began) * self._rate - self._steps) > -ROUNDING:
+            used = late < (LATE if self._latest_used else ROUNDING)
+            taken = reading if used else self._latest
+            self._readings.extend([*taken[0], *taken[1:]])
+            self._steps, self._latest_used = self._steps + 1, True
+        self._latest, self.latest_at, self._latest_used = reading, now, used
 
-    def add_reward(self, value: float, success: bool) -> None:
+    def add_command(self, values: Sequence[float] | np.ndarray, now: float | None = None) -> None:
+        """`now` defaults to the time of the latest reading."""
+        size, step = self._profile.action_size, math.floor(self._ticks(now) + ROUNDING)
+        if not (self._steps and 0 <= step < self._steps + AHEAD and len(values) == size):
+            return
+        if math.isfinite(sum(values)):
+            first = step * (size + 1)
+            self._commands.extend([0.0] * (first + size + 1 - len(self._commands)))
+            for place, value in enumerate([*values, 1.0], first):
+                self._commands[place] += value
+
+    def add_reward(
+        self, value: float, success: bool | None, done: bool = False, now: float | None = None
+    ) -> None:
+        """`success` is None where the reward is a bare number."""
         if not math.isfinite(value):
             return
-        self._rewarded, self.success = True, bool(self.success or success)
-        if self._rewards:
-            self._rewards[-1] += value
-        else:
-            self._early_reward += value
+        if success is not None:
+            self.success = verdict(self.success, success, done)
+        step = self._steps - 1 if now is None else math.ceil(self._ticks(now) - ROUNDING) - 1
+        step = step if self._steps else 0
+        self._rewards[step] = self._rewards.get(step, 0.0) + value
 
-    def build(self) -> Episode:
+    @property
+    def joint_pos(self) -> np.ndarray:
+        return self._table[:, :-2]
+
+    @property
+    def times(self) -> np.ndarray:
+        """When each step's reading came (steps,)."""
+        return self._table[:, -1]
+
+    def coverage(self, steps: slice = ALL) -> float:
+        """The share of the motion that had a command."""
+        speeds = np.linalg.norm(motion_actions(self._profile, self.joint_pos[steps]), axis=1)
+        commanded = self._sent()[steps, -1] > 0
+        return float(speeds[commanded].sum() / speeds.sum() if speeds.any() else commanded.any())
+
+    def rewards(self) -> np.ndarray | None:
+        """(steps,). A reward from before the first step or after the last goes to that step."""
+        if not self._rewards:
+            return None
+        places = np.clip(list(self._rewards), 0, self._steps - 1)
+        return np.bincount(places, list(self._rewards.values()), self._steps)
+
+    def build(self, steps: slice = ALL, from_motion: bool = False) -> Episode:
         """Actions are the commands sent or, for an arm that was guided by hand, its motion."""
-        readings = np.array(self._readings).reshape(len(self), len(self._profile.joints) + 1)
-        obs = {"joint_pos": readings[:, :-1]}
-        if (heard := np.isfinite(readings[:, -1])).any():
-            obs["gripper_pos"] = np.where(heard, readings[:, -1], readings[heard][0, -1])[:, None]
-        actions = motion_actions(self._profile, obs["joint_pos"])
-        speeds = np.linalg.norm(actions, axis=1)
-        if speeds[[bool(sent) for sent in self._commands]].sum() > COVERED * speeds.sum():
-            rest = [np.zeros(self._profile.action_size)]
-            actions = np.array([np.mean(sent or rest, axis=0) for sent in self._commands])
-        rewards = np.array(self._rewards)
-        rewards[:1] += self._early_reward
-        return Episode(obs, actions, rewards if self._rewarded else None, success=self.success)
+        obs, grip = {"joint_pos": self.joint_pos[steps].copy()}, self._table[steps, -2]
+        if (heard := np.isfinite(grip)).any():
+            obs["gripper_pos"] = np.where(heard, grip, grip[heard][0])[:, None]
+        if from_motion or self.coverage(steps) <= COVERED:
+            actions = motion_actions(self._profile, obs["joint_pos"])
+        else:
+            sent = self._sent()[steps]
+            actions = sent[:, :-1] / sent[:, -1:].clip(1)
+        rewards = self.rewards()
+        return Episode(
+            obs, actions, None if rewards is None else rewards[steps], success=self.success
+        )
+
+    @property
+    def _table(self) -> np.ndarray:
+        return np.frombuffer(self._readings).reshape(self._steps, len(self._profile.joints) + 2)
+
+    def _sent(self) -> np.ndarray:
+        width = self._profile.action_size + 1
+        self._commands.extend([0.0] * (self._steps * width - len(self._commands)))
+        return np.frombuffer(self._commands).reshape(-1, width)[: self._steps]
+
+    def _ticks(self, now: float | None) -> float:
+        return ((self.latest_at if now is None else now) - self.began) * self._rate

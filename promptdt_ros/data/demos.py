@@ -1,14 +1,18 @@
 """The user's demos, by name, beside those that ship with a model."""
 
+import fcntl
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from promptdt_ros.data.dataset import Dataset, read_dataset, write_dataset
 from promptdt_ros.data.episode import Episode
+from promptdt_ros.data.journal import SUFFIX, Journal, replay
 from promptdt_ros.errors import DataError
 from promptdt_ros.files import home
 from promptdt_ros.robot.commands import motion_actions
@@ -28,13 +32,10 @@ class DemoStore:
         """`shipped` folders are read only; demos are saved in `folder`."""
         self.profile = profile
         self.folder = folder or home() / "demos"
-        self._folders = [*shipped, self.folder]
+        self._shipped = shipped
 
     def paths(self) -> dict[str, Path]:
-        found = (path for folder in self._folders for path in folder.glob("*.hdf5"))
-        return dict(
-            sorted({path.stem: path for path in found if NAME.fullmatch(path.stem)}.items())
-        )
+        return find_demos(self._shipped, self.folder)
 
     def check_free(self, name: str) -> None:
         """A user's demo may take a shipped demo's name, and is then the one that loads."""
@@ -45,6 +46,14 @@ class DemoStore:
             )
         if (self.folder / f"{name}.hdf5").exists():
             raise DataError(f"a demo named '{name}' exists already; choose another name")
+
+    def begin(self, name: str) -> Journal:
+        """Start recording the demo `name`."""
+        self.check_free(name)
+        recover(self.folder)
+        if (path := self.folder / f"{name}{SUFFIX}").exists():
+            raise DataError(f"{path} is being recorded already, or is waiting for room on the disk")
+        return Journal(path, self.profile)
 
     @staticmethod
     def moves(demo: Episode) -> bool:
@@ -60,17 +69,48 @@ class DemoStore:
 
     def load(self, name: str) -> Episode:
         """The demo, at the profile's rate and in its action space."""
-        paths = self.paths()
-        if name not in paths:
-            raise DataError(f"unknown demo {name!r:.80}; {suggest(name[:80], paths)}")
-        stored = read_dataset(paths[name])
-        if len(stored.episodes) != 1 or not stored.profile:
-            raise DataError(f"{paths[name]}: a demo holds one episode and its robot's profile")
-        Signature.of(stored.profile).check_arm(self.profile, f"demo '{name}'")
-        return _adapted(stored.episodes[0], stored.profile, self.profile)
+        demo, profile = read_demo(named(name, self.paths()))
+        Signature.of(profile).check_arm(self.profile, f"demo '{name}'")
+        return adapted(demo, profile, self.profile)
 
 
-def _adapted(demo: Episode, old: Profile, new: Profile) -> Episode:
+def find_demos(shipped: Sequence[Path], folder: Path) -> dict[str, Path]:
+    """By name. The user's `folder` wins."""
+    recover(folder)
+    found = (path for place in [*shipped, folder] for path in place.glob("*.hdf5"))
+    return dict(sorted({path.stem: path for path in found if NAME.fullmatch(path.stem)}.items()))
+
+
+def named(name: str, paths: dict[str, Path]) -> Path:
+    if name not in paths:
+        raise DataError(f"unknown demo {name!r:.80}; {suggest(name[:80], paths)}")
+    return paths[name]
+
+
+def read_demo(path: Path) -> tuple[Episode, Profile]:
+    stored = read_dataset(path)
+    if len(stored.episodes) != 1 or not stored.profile:
+        raise DataError(f"{path}: a demo holds one episode and its robot's profile")
+    return stored.episodes[0], stored.profile
+
+
+def recover(folder: Path) -> None:
+    """Save each recording whose writer was killed, as NAME-recovered."""
+    for path in folder.glob(f"*{SUFFIX}"):
+        # Still locked, or the disk is still full: either way, it is left for later.
+        with suppress(OSError), path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not (path.exists() and (found := replay(file.readlines()))):
+                continue
+            if DemoStore.moves(demo := found[1].build()):
+                names = (f"{path.stem[:45]}-recovered{n or ''}.hdf5" for n in count())
+                free = next(name for name in names if not (folder / name).exists())
+                write_dataset(folder / free, Dataset([demo], found[0]))
+            path.unlink()
+
+
+def adapted(demo: Episode, old: Profile, new: Profile) -> Episode:
+    """`demo` at the rate and in the action space of `new`."""
     if (old.rate_hz, old.action) == (new.rate_hz, new.action):
         return demo
     rows = np.arange(0, len(demo), old.rate_hz / new.rate_hz).astype(int)

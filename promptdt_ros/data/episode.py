@@ -1,6 +1,6 @@
 """One run of a task, as raw readings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,18 @@ class Episode:
 
     def __len__(self) -> int:
         return len(self.actions)
+
+    @property
+    def shapes(self) -> dict[str, tuple]:
+        """Of one step's observations and action."""
+        return {
+            key: array.shape[1:] for key, array in (self.obs | {"actions": self.actions}).items()
+        }
+
+    def part(self, steps: slice) -> "Episode":
+        arrays = {k: v[steps] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        obs = {key: values[steps] for key, values in self.obs.items()}
+        return replace(self, obs=obs, **arrays)  # type: ignore[arg-type]
 
     def states(self, profile: Profile | None) -> np.ndarray:
         """What a policy sees, (steps, features). With no profile, that is all of `obs`."""

@@ -36,13 +36,23 @@ def pack(actions: np.ndarray, returns: np.ndarray, states: np.ndarray) -> np.nda
     return np.column_stack(columns).astype(np.float32)
 
 
+def keyframe_steps(
+    demo: Episode,
+    profile: Profile | None,
+    settings: PromptSettings,
+    lengths: np.ndarray | None = None,
+) -> np.ndarray:
+    lengths = travelled(path_of(demo, profile)) if lengths is None else lengths
+    return keyframes(lengths, press_steps(demo, profile), settings.spacing, settings.most)
+
+
 def prompt_source(demo: Episode, profile: Profile | None, settings: PromptSettings) -> Steps:
     """The part of prompting that involves no chance, so that training does it once a demo."""
     states = demo.states(profile)
     if settings.kind != "keyframes":
         return Steps(pack(demo.actions, demo.returns(), states), np.arange(len(demo)))
     lengths = travelled(path_of(demo, profile))
-    steps = keyframes(lengths, press_steps(demo, profile), settings.spacing, settings.most)
+    steps = keyframe_steps(demo, profile, settings, lengths)
     # Velocities and dense returns depend on the demonstrator's pace. The move to the next
     # keyframe and the share of the path still to go do not.
     moves = demo.actions[steps]

@@ -1,5 +1,6 @@
 """Batches of (prompt, stretch of history), drawn across all tasks."""
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -9,9 +10,11 @@ from promptdt_ros.data.dataset import Dataset
 from promptdt_ros.data.keyframes import path_of, travelled
 from promptdt_ros.data.prompts import Steps, draw_prompt, pack, prompt_source
 from promptdt_ros.learn.recipe import Recipe
+from promptdt_ros.learn.retell import retell
 from promptdt_ros.policy.card import EMPTY, TOKENS, Normalisation
 
 LEAST_SCALE = 0.02  # so that noise on a joint that never moved in training stays small
+SPARE = 10  # episodes, of which one can be spared for the held-out error
 MOST_TASKS = 64  # in one batch, where every task gets its share
 
 
@@ -37,7 +40,14 @@ def split_by_task(dataset: Dataset, share: float) -> tuple[Dataset, Dataset]:
         prompts = [demo for demo in dataset.prompts if (demo.task in held) == is_held]
         return Dataset(episodes, dataset.profile, prompts)
 
-    return part(False), part(True)
+    if held or not share or dataset.prompts:
+        return part(False), part(True)
+    # Too few tasks to spare one: an episode is held out, or else the end of the longest.
+    *rest, last = sorted(dataset.episodes, key=len) if len(names) < SPARE else dataset.episodes
+    if len(names) < SPARE:
+        cut = math.ceil(len(last) * (1 - 1 / SPARE))
+        rest, last = [*rest, last.part(slice(cut))], last.part(slice(cut, None))
+    return Dataset(rest, dataset.profile), Dataset([last] * bool(len(last)), dataset.profile)
 
 
 class Batches:
@@ -58,6 +68,7 @@ class Batches:
         self._rows, self._targets = np.concatenate(rows), np.concatenate(targets)
         self._lengths = np.array([len(episode) for episode in episodes])
         self._starts = self._lengths.cumsum() - self._lengths
+        self._recorded = np.array([bool(dataset.profile) and e.labels is None for e in episodes])
         self._sources = _prompt_sources(dataset, recipe)
         by_task = defaultdict(list)
         for number, episode in enumerate(episodes):
@@ -87,6 +98,11 @@ class Batches:
             # A reward may never be published, or only start to be part of the way through.
             known_from = rng.integers(-2 * steps, 3 * steps, (len(chosen), 1))
             rows[np.arange(steps) < known_from, self.action_size : self.action_size + 2] = 0
+        if self._recorded.any():
+            # A recorded action is much like the one before it, which says nothing of the task.
+            mixed = self._recorded[chosen] & (rng.random(len(chosen)) < self._recipe.scramble)
+            others = rng.integers(len(self._rows), size=(mixed.sum(), steps))
+            rows[mixed, :, : self.action_size] = self._rows[others, : self.action_size]
         prompts = [draw_prompt(self._sources[i], self._recipe.prompt, rng) for i in chosen]
         return Batch(*_padded(prompts), rows, times, self._targets[index], real)
 
@@ -101,9 +117,16 @@ def _prompt_sources(dataset: Dataset, recipe: Recipe) -> list[list[Steps]]:
     """What may prompt each episode: its task's demos, else its task's episodes, or itself."""
     shown = {demo.task for demo in dataset.prompts}
     by_task: dict[str | int, list[Steps]] = defaultdict(list)
+    profile, rng = dataset.profile, np.random.default_rng(0)
     for number, demo in enumerate([*dataset.episodes, *dataset.prompts]):
-        if number >= len(dataset.episodes) or not demo.task or demo.task not in shown:
-            by_task[demo.task or number].append(prompt_source(demo, dataset.profile, recipe.prompt))
+        demos = [demo]
+        if number < len(dataset.episodes) and demo.task and demo.task in shown:
+            continue
+        if number < len(dataset.episodes) and profile and recipe.prompt.kind == "keyframes":
+            for other in rng.integers(len(dataset.episodes), size=recipe.retellings):
+                start = dataset.episodes[other].obs["joint_pos"][0]
+                demos.append(retell(demo, start, profile, rng))
+        by_task[demo.task or number] += [prompt_source(d, profile, recipe.prompt) for d in demos]
     return [by_task[episode.task or number] for number, episode in enumerate(dataset.episodes)]
 
 

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from promptdt_ros.data.prompts import PromptSettings
 from promptdt_ros.errors import SettingsError
-from promptdt_ros.policy.card import Architecture
+from promptdt_ros.policy.card import Architecture, Card
 from promptdt_ros.settings import Settings, merge, read_yaml, suggest
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -30,6 +30,9 @@ class Recipe(Settings):
     bfloat16: bool = True  # for matrix products, where the processor has it
     loss: Literal["huber", "mse"] = "huber"
     prompt_loss: bool = False  # also predict the prompt's actions
+    # For a robot's recordings, which come with no demos to prompt them and no clean labels:
+    retellings: NonNegativeInt = 4  # prompts made of each episode, beside itself
+    scramble: Share = 1.0  # of sequences get others' past actions, so that copying does not pay
     held_out: Annotated[float, Field(ge=0, lt=1)] = 0.02  # share of the tasks
     checkpoint_every: PositiveInt = 250  # updates
 
@@ -58,15 +61,30 @@ PRESETS: dict[str, dict[str, Any]] = {
         "bfloat16": False,
         "loss": "mse",
         "prompt_loss": True,
+        "retellings": 0,
+        "scramble": 0,
     },
 }
+FINE_TUNING = {"updates": 300, "warmup": 30}
+FINE_TUNING_RATE = 0.1  # of the preset's learning rate
 
 
 def make_recipe(
-    preset: str = "default", changes: Mapping[str, Any] | None = None, file: Path | None = None
+    preset: str = "default",
+    changes: Mapping[str, Any] | None = None,
+    file: Path | None = None,
+    init: Card | None = None,
 ) -> Recipe:
-    """A preset, with a YAML `file` and then `changes` laid over it."""
+    """A preset, with a YAML `file` and then `changes` laid over it. `init` is to be fine-tuned."""
     if preset not in PRESETS:
         raise SettingsError(f"unknown preset '{preset}'; {suggest(preset, PRESETS)}")
-    values = merge(PRESETS[preset], read_yaml(file) if file else {})
-    return Recipe.parse(merge(values, changes or {}), file or "settings")
+    values = PRESETS[preset]
+    if init:
+        kept = {"model": init.architecture.model_dump(), "prompt": init.prompt.model_dump()}
+        rate = FINE_TUNING_RATE * Recipe.parse(values, preset).learning_rate
+        values = values | kept | FINE_TUNING | {"learning_rate": rate}
+    values = merge(values, read_yaml(file) if file else {})
+    recipe = Recipe.parse(merge(values, changes or {}), file or "settings")
+    if init and recipe.model != init.architecture:
+        raise SettingsError("with --init, the model's settings are those of the model named")
+    return recipe

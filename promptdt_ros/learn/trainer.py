@@ -6,19 +6,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import safetensors.torch
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from promptdt_ros.data.dataset import Dataset
 from promptdt_ros.data.keyframes import press_steps
-from promptdt_ros.errors import DataError, ModelError
+from promptdt_ros.errors import DataError, MismatchError, ModelError
 from promptdt_ros.learn.batches import Batches, split_by_task
 from promptdt_ros.learn.checkpoint import Checkpoint
 from promptdt_ros.learn.export import save_model
 from promptdt_ros.learn.recipe import Recipe
 from promptdt_ros.learn.transformer import Backbone
 from promptdt_ros.learn.update import Updater, losses
-from promptdt_ros.policy.card import CARD, Card
+from promptdt_ros.policy.card import CARD, WEIGHTS, Card
+from promptdt_ros.policy.model import Model
 from promptdt_ros.progress import bar
 from promptdt_ros.robot.signature import Signature
 
@@ -33,8 +35,9 @@ def train(
     seed: int = 0,
     overwrite: bool = False,
     made_by: Sequence[str] = (),
+    init: Model | None = None,
 ) -> dict[str, float]:
-    """Train, or resume an unfinished run in `folder`. Returns the last losses."""
+    """Train, fine-tune `init`, or resume an unfinished run in `folder`. Returns the last losses."""
     if not dataset.episodes:
         raise DataError("the dataset holds no episodes")
     if (folder / CARD).exists() and not overwrite and not (folder / "checkpoint.pt").exists():
@@ -43,11 +46,18 @@ def train(
     batches = Batches(training, recipe)
     checks = Batches(held_out, recipe) if held_out.episodes else None
     card = _card(training, batches, recipe, made_by)
+    card = _continued(init, card, dataset) if init else card
 
     torch.manual_seed(seed)
     backbone = Backbone(card).to("cuda" if torch.cuda.is_available() else "cpu")
+    before = {}
+    if init:
+        backbone.load_state_dict(safetensors.torch.load_file(init.folder / WEIGHTS))
+        found = _held_out(backbone, checks, recipe) if checks else {}
+        before = {f"{name}_before": value for name, value in found.items()}
     updater = Updater(backbone, recipe)
-    identity = hashlib.sha256(f"{card.normalisation}{recipe}{seed}".encode()).hexdigest()
+    run = f"{batches.normalisation()}{recipe}{seed}{init.card.sha256 if init else ''}"
+    identity = hashlib.sha256(run.encode()).hexdigest()
     checkpoint = Checkpoint(folder / "checkpoint.pt", identity, backbone, updater.optimisers)
     if overwrite:
         checkpoint.path.unlink(missing_ok=True)
@@ -73,7 +83,7 @@ def train(
             progress.update(task, advance=1, description=f"training, loss {figures['loss']:.4f}")
     save_model(backbone, card, folder)
     checkpoint.path.unlink(missing_ok=True)
-    return figures | {"resumed_from": done}
+    return figures | before | {"resumed_from": done}
 
 
 def _card(training: Dataset, batches: Batches, recipe: Recipe, made_by: Sequence[str]) -> Card:
@@ -94,6 +104,19 @@ def _card(training: Dataset, batches: Batches, recipe: Recipe, made_by: Sequence
         signature=Signature.of(profile) if profile else None,
         robot=profile.name if profile else "",
         made_by=tuple(made_by),
+    )
+
+
+def _continued(init: Model, card: Card, dataset: Dataset) -> Card:
+    """The weights only make sense with the normalisation that they were trained with."""
+    old = init.card
+    if dataset.profile:
+        init.check(dataset.profile)
+    elif old.signature or (old.row_size, old.action_size) != (card.row_size, card.action_size):
+        raise MismatchError(f"model '{init.folder.name}' is for other observations or actions")
+    changes = {"prompt": card.prompt, "made_by": old.made_by + card.made_by}
+    return old.model_copy(
+        update=changes | {"most_presses": max(old.most_presses, card.most_presses)}
     )
 
 

@@ -86,6 +86,7 @@ class Backbone(nn.Module):
         super().__init__()
         shape = self.shape = card.architecture
         self.embed_prompt, self.embed_history = Embedding(card), Embedding(card)
+        self.prompt_end = nn.Parameter(torch.randn(shape.width))
         self.blocks = nn.ModuleList(Block(shape) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(shape.width)
         self.head = nn.Linear(shape.width, card.action_size + 1)
@@ -101,6 +102,11 @@ class Backbone(nn.Module):
     def prompt(self, rows: Tensor, times: Tensor, positions: Tensor) -> tuple[Tensor, KVCache]:
         """A prompt's row holds the action that followed its state, so that token goes last."""
         tokens = self.embed_prompt(rows, times).unflatten(1, (-1, TOKENS))[:, :, [1, 2, 0]]
+        if self.shape.cached:
+            # With no timesteps, a step's return is what ties its tokens together. The last step
+            # is marked, since where a demo ends is often its whole point.
+            last = (positions[:, 2::TOKENS] == -1)[:, :, None, None]
+            tokens = tokens + tokens[:, :, :1] + last * self.prompt_end
         return self(tokens.flatten(1, 2), positions, None, slice(1, None, TOKENS))
 
     def history(

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from ipaddress import IPv4Address
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field
@@ -43,11 +44,19 @@ class SimArguments(Arguments):
     network: Annotated[bool, Field(description="Let other machines discover the graph")] = False
 
 
+class CollectArguments(SimArguments):
+    out: Annotated[str, Field(description="Folder for bags; the user's data folder if empty")] = ""
+    episodes: Annotated[
+        int, Field(ge=0, le=10**6, description="How many the scripted expert records, unattended")
+    ] = 0
+
+
 # A graph's kind of arguments, and its own defaults.
 GRAPHS: dict[str, tuple[type[Arguments], dict[str, str]]] = {
     "jaco_dial": (SimArguments, {"profile": "jaco_sim", "model": "jaco_dial"}),
     "sawyer_reach": (SimArguments, {"profile": "sawyer_sim", "model": "sawyer_reach"}),
     "hardware": (Arguments, {}),
+    "collect": (CollectArguments, {"profile": "jaco_sim"}),
 }
 LOCAL_ONLY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
 
@@ -83,6 +92,10 @@ def describe(name: str, given: Mapping[str, Any]) -> Graph:
         raise SettingsError(f"{name} needs profile:=FILE, or a shipped name such as gen3")
     profile = load_profile(args.profile)
     simulated = isinstance(args, SimArguments)
+    if isinstance(args, CollectArguments) and not profile.simulation:
+        simulated = False
+        for only in filter(vars(args).get, ("task", "lockstep", "viewer", "episodes")):
+            raise SettingsError(f"{only} is for a simulation, and '{profile.name}' is a real arm")
     if simulated != bool(profile.simulation):
         graph = "hardware" if simulated else "jaco_dial or sawyer_reach"
         raise SettingsError(f"profile '{profile.name}' cannot run in {name}; it belongs in {graph}")
@@ -93,7 +106,7 @@ def describe(name: str, given: Mapping[str, Any]) -> Graph:
         "use_sim_time": args.use_sim_time,
     }
     nodes, environment, task = [], {}, ""
-    if isinstance(args, SimArguments):
+    if isinstance(args, SimArguments) and simulated:
         shared["lockstep"], task = args.lockstep, args.task
         world = {"task": task, "seed": args.seed, "viewer": args.viewer}
         nodes.append(NodeSpec("mujoco_bridge", shared | world, essential=True))
@@ -101,6 +114,12 @@ def describe(name: str, given: Mapping[str, Any]) -> Graph:
         environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"} if args.network else LOCAL_ONLY
     if profile.kinematics:  # without them nothing can be guarded, but demos can be hand-guided
         nodes.append(NodeSpec("guard", shared | {"speed_scale": args.speed_scale}, essential=True))
+    if isinstance(args, CollectArguments):
+        out = args.out and str(Path(args.out).expanduser().absolute())
+        nodes.append(NodeSpec("recorder", shared | {"out": out}, essential=bool(args.episodes)))
+        if args.episodes:  # the expert is the bridge too, and nobody is there to teach or watch
+            nodes[0] = NodeSpec("expert", nodes[0].parameters | {"episodes": args.episodes}, True)
+            return Graph(args.namespace, nodes, environment)
     nodes.append(NodeSpec("prompt_manager", shared | {"model": model}))
     nodes.append(NodeSpec("policy", shared | {"model": model, "wait_for_reward": bool(task)}))
     if args.console:

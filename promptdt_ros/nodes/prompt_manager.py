@@ -1,25 +1,30 @@
-"""The prompt manager: records, saves, lists and loads demos, and publishes the one in use."""
+"""The prompt manager: records, saves, lists and loads demos, and publishes the one in use.
+
+It also hosts the gamepad and the success marks, which are too small for a process each.
+"""
 
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
-from promptdt_ros.data.builder import EpisodeBuilder
-from promptdt_ros.data.demos import DemoStore
+from promptdt_ros.data.demos import DemoStore, recover
 from promptdt_ros.data.episode import Episode
+from promptdt_ros.data.journal import Journal
 from promptdt_ros.data.keyframes import press_steps
 from promptdt_ros.errors import GraphError, PromptDTError
 from promptdt_ros.msg import Command, Prompt, Reward
 from promptdt_ros.nodes.arm import Arm, resolve_profile, subscribe_reward
-from promptdt_ros.nodes.common import LATCHED, serve
+from promptdt_ros.nodes.common import LATCHED, seconds, serve
+from promptdt_ros.nodes.gamepad import Gamepad
 from promptdt_ros.nodes.markers import demo_markers
+from promptdt_ros.nodes.marks import Marks
 from promptdt_ros.nodes.parameters import NodeSettings, Parameters
 from promptdt_ros.nodes.prompt_message import to_message
 from promptdt_ros.policy.model import find_model
+from promptdt_ros.robot.profile import JoyMapping
 from promptdt_ros.srv import ListDemos, LoadDemo, StartRecording
 
 LONGEST_DEMO = 600.0  # s
@@ -36,8 +41,9 @@ class PromptManager(Node):
         profile = self._profile = resolve_profile(self, settings.profile)
         shipped = [find_model(settings.model) / "demos"] if settings.model else []
         self._store = DemoStore(profile, shipped)
-        self._name = ""
-        self._builder: EpisodeBuilder | None = None
+        recover(self._store.folder)
+        self._name, self._lockstep = "", settings.lockstep
+        self._journal: Journal | None = None
         self._arm = Arm(self, profile, settings.lockstep, self._on_reading)
         self._prompts = self.create_publisher(Prompt, "prompt", LATCHED)
         self._markers = self.create_publisher(MarkerArray, "markers", LATCHED)
@@ -45,52 +51,64 @@ class PromptManager(Node):
         subscribe_reward(self, profile, self._on_reward)
         serve(self, StartRecording, "prompt_manager/start_recording", self._start)
         serve(self, Trigger, "prompt_manager/stop_recording", lambda _: self._save())
-        serve(self, Trigger, "prompt_manager/discard", self._discard)
+        serve(self, Trigger, "prompt_manager/discard", lambda _: self._discard())
         self.create_service(ListDemos, "prompt_manager/list", self._list)
         self.create_service(LoadDemo, "prompt_manager/load", self._load)
+        Gamepad(self, profile.joy or JoyMapping(), Marks(self, self._arm).mark)
 
     def close(self) -> None:
-        if self._builder is not None:
+        if self._journal:
             self._save_unasked("shutting down")
 
     def _on_reading(self) -> None:
-        if self._builder is None or self._full:
+        if not (journal := self._journal) or self._full:
             return
-        self._builder.add_reading(self._arm.joints, self._arm.now())
+        joints = self._arm.joints
+        journal.add("positions", joints.position.tolist(), joints.gripper, self._arm.now())
+        if journal.error:
+            warning = f"{journal.path}: {journal.error.strerror}; a kill would now lose the rest"
+            self.get_logger().error(warning, throttle_duration_sec=5)
         if self._full:
             self._save_unasked(f"a demo lasts {LONGEST_DEMO:g} s at most")
 
     @property
     def _full(self) -> bool:
-        return len(self._builder or ()) >= LONGEST_DEMO * self._profile.rate_hz
+        return len(self._open_recording().builder) >= LONGEST_DEMO * self._profile.rate_hz
 
     def _on_command(self, message: Command) -> None:
-        if self._builder is not None:
-            self._builder.add_command(np.array(message.values))
+        if self._journal:
+            self._journal.add("command", list(message.values), self._time(message))
 
     def _on_reward(self, message: Reward) -> None:
-        if self._builder is not None:
-            self._builder.add_reward(message.value, message.success)
+        if self._journal:
+            # A profile's reward topic gives bare numbers, which say nothing of success.
+            judged = message.done or message.success or not self._profile.reward
+            success = message.success if judged else None
+            self._journal.add("reward", message.value, success, message.done, self._time(message))
+
+    def _time(self, message: Command | Reward) -> float:
+        """In lockstep, topics overtake each other, and only stamps give the order."""
+        return (self._lockstep and seconds(message.header.stamp)) or self._arm.now()
 
     def _start(self, request: StartRecording.Request) -> str:
-        if self._builder is not None:
+        if self._journal:
             raise GraphError(f"'{self._name}' is being recorded; stop or discard it first")
         self._store.check_free(request.name)
         if stale := self._arm.stale():
             raise GraphError(f"cannot record: {stale}")
         self._arm.joints.rebase()
-        self._name, self._builder = request.name, EpisodeBuilder(self._profile)
+        self._name, self._journal = request.name, self._store.begin(request.name)
         self._on_reading()
         return f"recording '{self._name}'"
 
     def _save(self) -> str:
-        builder = self._open_recording()
+        builder = self._open_recording().builder
         demo = builder.build()
         if not self._store.moves(demo):
-            self._builder = None
+            self._discard()
         # Any other failure leaves the recording open, so that saving can be tried again.
         path = self._store.save(self._name, demo)
-        self._builder = None
+        self._discard()
         self._use(self._name, demo)
         notes = [f"saved '{self._name}' in {path}: {len(demo) / self._profile.rate_hz:.1f} s"]
         if self._profile.observation.presses:
@@ -105,15 +123,15 @@ class PromptManager(Node):
         except (PromptDTError, OSError) as error:
             self.get_logger().error(f"{why}: {error}")
 
-    def _discard(self, _: Trigger.Request) -> str:
-        self._open_recording()
-        self._builder = None
+    def _discard(self) -> str:
+        self._open_recording().remove()
+        self._journal = None
         return f"discarded '{self._name}'"
 
-    def _open_recording(self) -> EpisodeBuilder:
-        if self._builder is None:
+    def _open_recording(self) -> Journal:
+        if not self._journal:
             raise GraphError("nothing is being recorded")
-        return self._builder
+        return self._journal
 
     def _list(self, _: ListDemos.Request, response: ListDemos.Response) -> ListDemos.Response:
         response.names = list(self._store.paths())

@@ -8,6 +8,7 @@ from pydantic import (
     AfterValidator,
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     StringConstraints,
@@ -116,6 +117,37 @@ class Limits(Settings):
     link_radius: PositiveFloat = 0.05  # m
 
 
+class Stick(Settings):
+    axis: NonNegativeInt
+    speed: float  # m/s or rad/s at full travel; negative turns it round
+
+
+class JoyMapping(Settings):
+    """Numbers of a gamepad's buttons and axes. The defaults are game_controller_node's."""
+
+    dead_man: NonNegativeInt = 9  # left shoulder
+    dead_zone: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    x: Stick | None = Stick(axis=1, speed=0.1)
+    y: Stick | None = Stick(axis=0, speed=0.1)
+    z: Stick | None = Stick(axis=3, speed=0.1)
+    roll: Stick | None = None
+    pitch: Stick | None = None
+    yaw: Stick | None = Stick(axis=2, speed=0.5)
+    success: NonNegativeInt | None = 0  # A
+    failure: NonNegativeInt | None = 1  # B
+    close: NonNegativeInt | None = 2  # X
+    open: NonNegativeInt | None = 3  # Y
+    stop: NonNegativeInt | None = 4  # Back
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        buttons = [self.dead_man, self.success, self.failure, self.close, self.open, self.stop]
+        for button in buttons:
+            if button is not None and buttons.count(button) > 1:
+                raise ValueError(f"button {button} has two uses; move one, or set it to null")
+        return self
+
+
 class Faults(Settings):
     """How a simulated arm differs from the ideal one."""
 
@@ -148,6 +180,7 @@ class Profile(Settings):
     gripper: Gripper | None = None
     reward: RewardSource | None = None
     limits: Limits = Limits()
+    joy: JoyMapping | None = None  # None: the default mapping
     simulation: Simulation | None = None
 
     @model_validator(mode="after")

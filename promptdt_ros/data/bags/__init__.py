@@ -1,0 +1,1 @@
+"""Reading rosbags of every kind, and writing the recorder's."""

@@ -1,0 +1,53 @@
+"""A ROS 1 bag, front to back. rosbags' reader needs the index, and holds all of it in memory."""
+
+import struct
+from collections.abc import Iterator
+from io import BytesIO
+from typing import IO
+
+from promptdt_ros.data.bags.framing import Damaged, bounded, exactly, unpack
+from promptdt_ros.data.bags.messages import Channel, Record, Wanted
+
+MAGIC = b"#ROSBAG V2.0\n"
+MESSAGE, CHUNK, CHUNK_INFO, CONNECTION = b"\x02", b"\x05", b"\x06", b"\x07"
+SIZE, TIME = struct.Struct("<I"), struct.Struct("<II")
+
+
+def read_ros1(file: IO[bytes], wanted: Wanted) -> Iterator[Record]:
+    exactly(file, len(MAGIC))
+    yield from _records(file, wanted, {}, outer=True)
+
+
+def _records(
+    file: IO[bytes], wanted: Wanted, channels: dict[bytes, Channel], outer: bool = False
+) -> Iterator[Record]:
+    while start := file.read(SIZE.size):
+        header = exactly(file, SIZE.unpack(start)[0] + SIZE.size)
+        fields, (size,) = _fields(header[: -SIZE.size]), SIZE.unpack(header[-SIZE.size :])
+        if (kind := fields[b"op"]) == CHUNK and outer:
+            # A chunk that was still being written has size 0, and its records follow as our own.
+            packed, compression = file.read(bounded(size)), fields[b"compression"].decode()
+            content = unpack(packed, compression, *SIZE.unpack(fields[b"size"]))
+            yield from _records(BytesIO(content), wanted, channels)
+            continue
+        content = exactly(file, size)
+        if kind == MESSAGE and (channel := channels.get(fields[b"conn"])):
+            sec, nanosec = TIME.unpack(fields[b"time"])
+            yield channel, sec * 10**9 + nanosec, content
+        elif kind == CONNECTION:
+            made = Channel.of(fields[b"topic"].decode(), _fields(content)[b"type"].decode(), True)
+            if wanted(made):
+                channels[fields[b"conn"]] = made
+        elif kind == CHUNK_INFO:
+            return
+    if outer:
+        raise Damaged("it is cut short")
+
+
+def _fields(header: bytes) -> dict[bytes, bytes]:
+    fields, at, end = {}, 0, len(header)
+    while at < end:
+        first = at + 4
+        at = first + SIZE.unpack_from(header, at)[0]
+        name, _, fields[name] = header[first:at].partition(b"=")
+    return fields
