@@ -29,6 +29,7 @@ command:
   type: trajectory
   topic: /joint_trajectory_controller/joint_trajectory
 
-# Arming is refused until you set the box that the elbow, wrist and tool stay in (m, base frame):
-# limits:
-#   workspace: {min: [-0.3, -0.5, 0.09], max: [0.7, 0.5, 0.9]}
+limits:
+  link_radius: 0.055
+  # Arming is refused until you set the box that the elbow, wrist and tool stay in (m, base frame):
+  # workspace: {min: [-0.3, -0.5, 0.09], max: [0.7, 0.5, 0.9]}

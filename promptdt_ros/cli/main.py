@@ -11,6 +11,8 @@ from promptdt_ros.errors import PromptDTError
 
 # Every other module here has a `command`: a function, or a Typer for a group of commands.
 NOT_COMMANDS = {"main", "common"}
+ROS_MODULES = {"rclpy", "builtin_interfaces", "rcl_interfaces", "std_srvs"}
+GENERATED = {"promptdt_ros.msg", "promptdt_ros.srv", "promptdt_ros.action"}
 EXTRAS = {
     "torch": "train",
     "onnx": "train",
@@ -48,12 +50,13 @@ def main() -> None:
     except (PromptDTError, OSError) as error:
         sys.exit(f"error: {error}")
     except ModuleNotFoundError as error:
-        if error.name == "rclpy":
+        missing = (error.name or "").partition(".")[0]
+        if missing in ROS_MODULES or missing.endswith("_msgs") or error.name in GENERATED:
             sys.exit("error: this needs ROS 2 Jazzy, which pip supplies on Linux x86-64 only")
-        if error.name not in EXTRAS:
+        if missing not in EXTRAS:
             raise
-        install = f"pip install '.[{EXTRAS[error.name]}]'"
-        sys.exit(f"error: this needs {error.name}. In the promptdt_ros folder, run: {install}")
+        install = f"pip install '.[{EXTRAS[missing]}]'"
+        sys.exit(f"error: this needs {missing}. In the promptdt_ros folder, run: {install}")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,6 @@ def command(
         if from_start:
             if demo:
                 client.call(LoadDemo, "prompt_manager/load", name=demo)
-                client.spin(0.2)  # for the guard to hear of it
             client.go_to_start()
         result = client.run(demo, timeout)
         found = {name: getattr(result, name) for name in result.get_fields_and_field_types()}

@@ -25,6 +25,7 @@ ROUNDS = 20  # the two take turns, so that a busy moment slows both
 
 
 def bench_action(seed: int = 0) -> dict[str, Any]:
+    """One cached action at the paper's model size, on one thread."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     rng, recipe = np.random.default_rng(seed), make_recipe(changes={"model": PAPER_SIZE})
@@ -63,11 +64,11 @@ def bench_action(seed: int = 0) -> dict[str, Any]:
 
 
 @torch.no_grad()
-def forward_pass(backbone: Backbone, prompt: Steps, rows: np.ndarray) -> np.ndarray:
-    """What training computes for the history `rows`, in one pass: (steps, actions + 1)."""
+def forward_pass(backbone: Backbone, prompt: Steps, rows: np.ndarray, first: int = 0) -> np.ndarray:
+    """What training computes in one pass for `rows` from step `first` on: (steps, actions + 1)."""
     given = (torch.from_numpy(array)[None] for array in prompt)
     _, cache = backbone.prompt(*given, torch.arange(-TOKENS * len(prompt.rows), 0)[None])  # type: ignore
-    times, positions = torch.arange(len(rows))[None], torch.arange(TOKENS * len(rows))[None]
+    times, positions = first + torch.arange(len(rows))[None], torch.arange(TOKENS * len(rows))[None]
     return backbone.history(torch.from_numpy(rows)[None], times, positions, cache)[0][0].numpy()
 
 

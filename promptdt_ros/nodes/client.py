@@ -9,8 +9,10 @@ import numpy as np
 import rclpy
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped, TwistStamped, Vector3
+from rcl_interfaces.srv import SetParameters
 from rclpy.action import ActionClient
 from rclpy.experimental import EventsExecutor
+from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
@@ -22,6 +24,7 @@ from promptdt_ros.nodes.common import LATCHED_EVENTS
 from promptdt_ros.srv import ListDemos, StartRecording
 
 PATIENCE = 10.0  # s for a node to be found, or to answer
+MATCHING = 0.2  # s for the other end of a topic to find this one too
 
 
 class Client:
@@ -106,6 +109,27 @@ class Client:
     def trigger(self, name: str, patience: float = PATIENCE) -> str:
         return self.call(Trigger, name, patience).message
 
+    def set_parameter(self, node: str, name: str, value: Any) -> None:
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        result = self.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results[
+            0
+        ]
+        if not result.successful:
+            raise GraphError(result.reason)
+
+    def listen(self, kind: Any, topic: str, callback: Callable[[Any], Any]) -> None:
+        """Subscribe, and wait until nothing would be missed."""
+        self.node.create_subscription(kind, topic, callback, 1000)
+        self.wait(lambda: self.node.count_publishers(topic), f"a publisher of {topic}")
+        self.spin(MATCHING)
+
+    def publisher(self, kind: Any, topic: str, qos: Any = 10) -> Any:
+        """A publisher that is already heard."""
+        made = self.node.create_publisher(kind, topic, qos)
+        self.wait(made.get_subscription_count, f"a subscriber to {topic}")
+        self.spin(MATCHING)
+        return made
+
     def demos(self) -> list[str]:
         return list(self.call(ListDemos, "prompt_manager/list").names)
 
@@ -114,7 +138,7 @@ class Client:
 
     def go_to_start(self) -> None:
         """Return slowly to the start pose of the demo in use. Ctrl-C stops the arm."""
-        estop = self.node.create_publisher(Bool, "estop", 10)
+        estop = self.publisher(Bool, "estop")
         try:
             self.trigger("guard/go_to_start", np.inf)
         except KeyboardInterrupt:

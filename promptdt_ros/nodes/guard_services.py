@@ -42,8 +42,10 @@ class GuardServices:
         return f"the guard is {self._guard.state}, at speed_scale {self._guard.speed_scale:g}"
 
     async def _go_to_start(self, _: Trigger.Request) -> str:
-        guard, prompt = self._guard, self._prompt
+        guard = self._guard
+        await self._waiter.until(lambda: False, 0.1)  # a demo loaded just now may be on its way
         await self._waiter.until(lambda: guard.state != TELEOP, 0.5)
+        prompt = self._prompt
         start = np.array(prompt.joint_pos[: len(prompt.joints)])
         if tuple(prompt.joints) != guard.profile.joints or len(start) != len(prompt.joints):
             raise GraphError("no demo is in use; load one with prompt_manager/load")

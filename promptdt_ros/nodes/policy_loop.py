@@ -61,7 +61,7 @@ class PolicyLoop:
         return True
 
     def check_stall(self) -> None:
-        if (waited := time.monotonic() - self._acted_at) > self._stall:
+        if self.run and (waited := time.monotonic() - self._acted_at) > self._stall:
             self.end(STOPPED, self.arm.stale() or f"the policy could not act for {waited:.1f} s")
 
     def destroy(self) -> None:

@@ -63,6 +63,11 @@ class Limiter:
             self.velocity = ramped * self._allowed(q, ramped)[0]
         return self.velocity
 
+    def passed(self, q: np.ndarray) -> str:
+        """The limit that the pose `q` is furthest past, or "" if it is within them all."""
+        room = self.clearances(q[None])[0][0]
+        return self._names[room.argmin()] if room.min() < 0 else ""
+
     def halt(self) -> None:
         self.velocity, self.reason = np.zeros_like(self.velocity), ""
 
@@ -84,9 +89,9 @@ def _sphere_pairs(frames: np.ndarray, radius: float) -> np.ndarray:
 
     Neighbours along the arm always touch, so only spheres six radii apart along it are paired.
     """
-    lengths = [np.linalg.norm(b - a) for a, b in pairwise(frames[:, :3, 3])]
+    lengths = [np.linalg.norm(b - a) for a, b in pairwise([np.zeros(3), *frames[:, :3, 3]])]
     knots = np.concatenate([[0.0], np.cumsum(lengths)])
     places = np.linspace(0, knots[-1], min(int(knots[-1] / radius), 40) + 2)
     weights = np.array([np.interp(places, knots, row) for row in np.eye(len(knots))]).T
     first, second = np.nonzero(places[None] - places[:, None] > 6 * radius)
-    return weights[second] - weights[first]
+    return (weights[second] - weights[first])[:, 1:]  # the base, at zero, adds nothing

@@ -3,10 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from promptdt_ros.errors import SettingsError
 from promptdt_ros.files import shipped
 from promptdt_ros.robot import urdf
+from promptdt_ros.robot.kinematics import Chain
 from promptdt_ros.robot.profile import Profile
+from promptdt_ros.robot.signature import TOLERANCE
 from promptdt_ros.settings import merge, read_yaml, suggest
 
 MAX_EXTENDS = 8
@@ -39,6 +43,7 @@ def with_urdf(profile: Profile, description: str | bytes, source: object) -> Pro
     wanted = profile.kinematics
     assert wanted and wanted.tip
     links, tip = urdf.read_chain(description, wanted.base, wanted.tip, source)
+    # A URDF is in the profile's zeros and signs; `driver` maps only the messages.
     if list(links) not in (list(profile.joints), profile.driver_joints):
         raise SettingsError(
             f"{source}: the joints from '{wanted.base}' to '{wanted.tip}' are {', '.join(links)}, "
@@ -47,6 +52,25 @@ def with_urdf(profile: Profile, description: str | bytes, source: object) -> Pro
     tool = urdf.origin_of(tip @ wanted.tool.matrix())
     kinematics = {"links": list(links.values()), "tool": tool, "base": wanted.base}
     return Profile.parse(profile.model_dump() | {"kinematics": kinematics}, source)
+
+
+def disagreement(profile: Profile, description: str, source: object) -> str:
+    """How the profile's own numbers differ from a URDF in the driver's terms, or "" if not."""
+    assert profile.kinematics
+    tip = urdf.link_after(description, profile.driver_joints[-1], source)
+    links, _ = urdf.read_chain(description, profile.kinematics.base, tip, source)
+    if list(links) != profile.driver_joints:
+        return f"{source} has the joints {', '.join(links)}"
+    sign, offset = profile.driver_map
+    probes = np.random.default_rng(0).uniform(-3, 3, (16, len(links)))
+    theirs = Chain(tuple(links.values()), profile.kinematics.tool).frames(probes)
+    apart = np.linalg.norm(
+        (profile.chain.frames(sign * probes + offset) - theirs)[..., :3, 3], axis=2
+    )
+    for name, distance in zip([*links, "the tool"], apart.max(axis=0)):
+        if distance > TOLERANCE:
+            return f"{name} is up to {distance * 1000:.0f} mm from where {source} puts it"
+    return ""
 
 
 def _read(path: Path, depth: int) -> dict[str, Any]:

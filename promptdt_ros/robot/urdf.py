@@ -38,6 +38,17 @@ def read_chain(
     return links, fixed
 
 
+def link_after(urdf: str | bytes, joint: str, source: object) -> str:
+    """The link that `joint` moves."""
+    children = {
+        element.get("name", ""): _attributes(element, "child").get("link", "")
+        for element in _parse(urdf, source).findall("joint")
+    }
+    if joint not in children:
+        raise SettingsError(f"{source}: no joint '{joint}'; {suggest(joint, children)}")
+    return children[joint]
+
+
 def origin_of(matrix: np.ndarray) -> Origin:
     """A (4, 4) transform as xyz and rpy."""
     yaw = np.arctan2(matrix[1, 0], matrix[0, 0])
