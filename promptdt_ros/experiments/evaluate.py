@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from promptdt_ros.errors import MismatchError
 from promptdt_ros.jobs import run_jobs
 from promptdt_ros.policy.model import Model
 from promptdt_ros.policy.policy import Policy
@@ -39,7 +40,7 @@ def evaluate(
         "finished_rate": float(np.mean([result["steps"] < MAX_STEPS for result in results])),
         "mean_steps": float(np.mean([result["steps"] for result in results])),
         "failures": [
-            {key: result[key] for key in ("task", "pressed", "demo_succeeded")}
+            {key: result[key] for key in ("task", "pressed", "demo_succeeded", "refused")}
             for result in results
             if not result["success"]
         ],
@@ -63,20 +64,26 @@ def _episode(
     env, policy = shared_env(profile_json), _policy(folder, profile_json)
     rng = np.random.default_rng([seed, number, STREAM])
     demo = demonstrate(env, task or env.draw_task(rng, split), rng)
-    policy.start([demo], seed)
     env.reset(seed=int(rng.integers(2**31)))
+    refused = ""
+    try:
+        policy.start([demo], seed)
+        policy.card.envelope.check_start(env.joint_pos, env.profile)
+    except MismatchError as error:
+        refused = str(error)
 
     def act(joint_pos: np.ndarray, earned: float) -> np.ndarray | None:
         if reward or policy.card.architecture.needs_reward:
             policy.reward(earned)
         return policy.act(joint_pos)
 
-    run = rollout(env, act)
+    run = rollout(env, act, 0 if refused else MAX_STEPS)
     return {
         "task": env.task,
         "pressed": env.pressed,
         "demo_succeeded": demo.success,
-        "success": run.success,
+        "refused": refused,
+        "success": run.success and not refused,
         "return": run.returns()[0],
         "steps": len(run),
     }

@@ -30,7 +30,9 @@ class Plan(NamedTuple):
 
 
 PLANS = {
-    "jaco_dial": Plan("jaco_sim", 2400, {}, {f"key_{key}": key for key in "0123456789"}),
+    "jaco_dial": Plan(
+        "jaco_sim", 2000, {"updates": 4500}, {f"key_{key}": key for key in "0123456789"}
+    ),
     "sawyer_reach": Plan(
         "sawyer_sim",
         1000,

@@ -91,6 +91,7 @@ class RunServer:
             return RunPolicy.Result(outcome=CANCELLED, reason="cancelled")
         loop = self._loop = self._ready()  # it may have been deactivated in the meantime
         loop.policy.start([demo])
+        loop.policy.card.envelope.check_start(loop.arm.joints.position, loop.profile)
         run = loop.begin(goal.request.timeout or self._default_timeout())
         await self._follow(goal, loop, run)
         # The result means that the arm is at rest.

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from promptdt_ros.data.prompts import PromptSettings
+from promptdt_ros.policy.envelope import Envelope
 from promptdt_ros.robot.signature import Signature
 from promptdt_ros.settings import Settings
 
@@ -55,6 +56,7 @@ class Card(Settings):
     normalisation: Normalisation
     target_return: float = 0.0
     most_presses: NonNegativeInt = 0  # in any training prompt
+    envelope: Envelope = Envelope()
     signature: Signature | None = None
     robot: str = ""  # the profile that `promptdt eval` uses
     made_by: tuple[str, ...] = ()

@@ -29,6 +29,8 @@ class Policy:
         if presses > self.card.most_presses:
             most = self.card.most_presses
             raise MismatchError(f"the demo has {presses} presses; the model knows {most} at most")
+        for demo in demos:
+            self.card.envelope.check_demo(demo, self._profile)
         sources = [prompt_source(demo, self._profile, self.card.prompt) for demo in demos]
         self._stepper.start(draw_prompt(sources, self.card.prompt, np.random.default_rng(seed)))
         self._observe = Observer(self._profile)

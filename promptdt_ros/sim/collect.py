@@ -24,6 +24,7 @@ NOISE = 0.16  # of the speed limit, at most
 
 def collect(profile: Profile, tasks: int, seed: int) -> Dataset:
     """Only training tasks are drawn. A task that the disturbed expert fails is left out."""
+    shared_env(profile.model_dump_json())  # a wrong profile fails here, and not in every job
     work = partial(_collect_task, profile.model_dump_json(), seed)
     results = [found for found in run_jobs(work, range(tasks), "collecting") if found[0].success]
     episodes = [found[0] for found in results]

@@ -46,7 +46,7 @@ class DialEnv(ArmEnv):
         """Training shifts the pad, which puts goals anywhere but on the test keys."""
         if split == "test":
             return str(rng.choice(list(TEST_KEYS)))
-        length = rng.choice(7, p=[0.14, 0.24, 0.10, 0.13, 0.13, 0.13, 0.13])
+        length = rng.choice(7, p=[0.25, 0.2, 0.1, 0.1, 0.1, 0.1, 0.15])
         while length == 0:
             if not on_test_key(point := rng.uniform(LOW, HIGH).round(4)):
                 return format_point(point)

@@ -9,7 +9,7 @@ from promptdt_ros.robot.profile import Profile
 from promptdt_ros.sim.base import ArmEnv, Feedback, Goal, Split, format_point, parse_point
 
 CELL = 0.05  # m: test and training goals lie in alternate cubes of this size
-LOW, HIGH = np.array([-0.25, 0.5, 0.04]), np.array([0.25, 0.92, 0.36])  # training goals
+LOW, HIGH = np.array([-0.18, 0.5, 0.04]), np.array([0.18, 0.92, 0.36])  # training goals
 START_SPREAD = 0.08  # m around Meta-World's own start, which never varies
 REWARD_PERIOD = 0.05  # s in which Meta-World's reward for a state is earned once
 
