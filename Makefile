@@ -3,9 +3,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 # An editable install compiles or copies these, so a change to one needs a new install.
 BUILT_FROM := pyproject.toml setup.py CMakeLists.txt constraints.txt \
-	$(wildcard msg/* srv/* action/* launch/*.py scripts/*)
+	$(wildcard requirements*.txt msg/* srv/* action/* launch/*.py scripts/*)
 
-.PHONY: demo test lint models
+.PHONY: demo test lint
 
 demo: .venv/installed
 	$(BIN)/promptdt demo
