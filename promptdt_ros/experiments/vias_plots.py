@@ -18,7 +18,7 @@ Runs = Mapping[str, Sequence[Run]]
 def learning_curves(runs: Runs, direct: float, path: Path) -> None:
     """Mean completion over goals and seeds. A run that has stopped keeps its last value."""
     longest = max(run.checks[-1].steps for group in runs.values() for run in group)
-    steps = np.geomspace(10, max(longest, 100), 300)
+    steps = np.geomspace(30, max(longest, 100), 300)
     figure = Figure(figsize=(9, 4.2), layout="constrained")
     axes = figure.subplots()
     for arm, group in runs.items():

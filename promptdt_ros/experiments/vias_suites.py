@@ -33,7 +33,7 @@ HOUSEHOLD = Suite(
         "put the plate on the table, then put the cup on the table",
         "put the apple in the fridge, then put the book on the bed",
     ),
-    steps=80_000,
+    steps=150_000,
     pictured=("go to the kitchen", "go to the cupboard"),
 )
 # Prompts and settings were chosen on these goals alone.
@@ -59,7 +59,7 @@ class Method(NamedTuple):
     settings: dict[str, Any]
 
 
-# With no critic to follow, DQN learns sooner when it explores more and looks further ahead.
+# With no critic to follow, DQN starts at random. No schedule tried on TUNING was clearly faster.
 UNGUIDED = {"epsilon": 1.0, "epsilon_end": 0.2, "epsilon_steps": 2000, "discount": 0.9}
 METHODS = {
     "vias": Method(lambda llm, seed: llm, {}),

@@ -37,7 +37,11 @@ class QNetwork(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.observation = nn.Sequential(
-            nn.Linear(FEATURES, width), nn.ReLU(), nn.Linear(width, width)
+            nn.Linear(FEATURES, width),
+            # Without this, nearly every unit dies in a long wait for the first reward.
+            nn.LayerNorm(width, elementwise_affine=False),
+            nn.ReLU(),
+            nn.Linear(width, width),
         )
         self.action = nn.Linear(FEATURES, width)
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from promptdt_ros.planning.agent import Agent, ViasSettings
 from promptdt_ros.planning.critics import shuffled, word_overlap
+from promptdt_ros.planning.household import Household
 from promptdt_ros.planning.network import collate
 from promptdt_ros.planning.replay import Replay, Step
 from promptdt_ros.planning.vias import Learner
@@ -116,3 +117,10 @@ def test_word_overlap_reads_the_goal_alone():
     actions = ("go to the sofa", "take the cup", "put the cup on the bed")
     values = word_overlap(Situation("At the sofa. Goal: put the cup on the bed.", actions))
     assert values.tolist() == [0.25, 0.5, 1]
+
+
+def test_the_network_stays_alive_through_a_long_wait_for_a_reward():
+    learner, _ = train(Household("put the towel in the wardrobe"), None, steps=1200, epsilon_end=1)
+    observations, *_ = collate(list(learner.agent.tries))
+    hidden = learner.agent.network.observation[:-1](observations)
+    assert (hidden > 0).any(dim=0).float().mean() > 0.25
