@@ -62,6 +62,8 @@ def _from_dataset(
     if options.ranged or options.split_rest or options.stamps or options.actions:
         raise SettingsError(f"{path} is no bag, so only --task, --key and --robot apply to it")
     dataset = read_any(path)
+    if not (dataset.episodes or dataset.prompts):
+        raise DataError(f"{path} holds no episodes")
     if (own := dataset.profile) and profile:
         Signature.of(own).check_arm(profile, str(path))
     for number, episode in enumerate([*dataset.episodes, *dataset.prompts]):

@@ -21,7 +21,7 @@ from promptdt_ros.sim.envs import make_env
 from promptdt_ros.sim.operator import Operator
 
 ROBOT = "jaco_sim"
-EPISODES, UPDATES = 600, 3000
+EPISODES, UPDATES = 800, 3000
 DEMOS, RUNS = 20, 5  # through the graph; runs of each demo
 DIRECT = 200  # episodes with no ROS, each from a new demo
 

@@ -12,14 +12,16 @@ from torch.utils.tensorboard import SummaryWriter
 
 from promptdt_ros.data.dataset import Dataset
 from promptdt_ros.data.keyframes import press_steps
-from promptdt_ros.errors import DataError, MismatchError, ModelError
+from promptdt_ros.errors import DataError, ModelError
 from promptdt_ros.learn.batches import Batches, split_by_task
 from promptdt_ros.learn.checkpoint import Checkpoint
 from promptdt_ros.learn.export import save_model
+from promptdt_ros.learn.fine_tuning import continued
 from promptdt_ros.learn.recipe import Recipe
 from promptdt_ros.learn.transformer import Backbone
 from promptdt_ros.learn.update import Updater, losses
 from promptdt_ros.policy.card import CARD, WEIGHTS, Card
+from promptdt_ros.policy.envelope import Envelope
 from promptdt_ros.policy.model import Model
 from promptdt_ros.progress import bar
 from promptdt_ros.robot.signature import Signature
@@ -46,7 +48,7 @@ def train(
     batches = Batches(training, recipe)
     checks = Batches(held_out, recipe) if held_out.episodes else None
     card = _card(training, batches, recipe, made_by)
-    card = _continued(init, card, dataset) if init else card
+    card = continued(init, card, dataset.profile) if init else card
 
     torch.manual_seed(seed)
     backbone = Backbone(card).to("cuda" if torch.cuda.is_available() else "cpu")
@@ -101,22 +103,10 @@ def _card(training: Dataset, batches: Batches, recipe: Recipe, made_by: Sequence
         normalisation=batches.normalisation(),
         target_return=float(np.quantile(returns or [0], 0.9)),
         most_presses=max(len(press_steps(demo, profile)) for demo in demos),
+        envelope=Envelope.of(training),
         signature=Signature.of(profile) if profile else None,
         robot=profile.name if profile else "",
         made_by=tuple(made_by),
-    )
-
-
-def _continued(init: Model, card: Card, dataset: Dataset) -> Card:
-    """The weights only make sense with the normalisation that they were trained with."""
-    old = init.card
-    if dataset.profile:
-        init.check(dataset.profile)
-    elif old.signature or (old.row_size, old.action_size) != (card.row_size, card.action_size):
-        raise MismatchError(f"model '{init.folder.name}' is for other observations or actions")
-    changes = {"prompt": card.prompt, "made_by": old.made_by + card.made_by}
-    return old.model_copy(
-        update=changes | {"most_presses": max(old.most_presses, card.most_presses)}
     )
 
 

@@ -23,7 +23,7 @@ from promptdt_ros.sim.expert import Expert
 from promptdt_ros.sim.rollout import MAX_STEPS, SETTLE_STEPS
 from promptdt_ros.srv import StartRecording
 
-NOISE = 0.16  # of the speed limit, at most: a model must see the way back to the path
+NOISE = 0.22  # of the speed limit, at most: a model must see the way back to the path
 TRIES = 20  # failures in a row, after which the profile's limits must be in the way
 DISCOVERY = 50  # states between finding the other nodes and relying on being heard
 

@@ -1,7 +1,9 @@
 """A ROS 1 bag, front to back. rosbags' reader needs the index, and holds all of it in memory."""
 
+import os
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 from typing import IO
 
@@ -15,15 +17,23 @@ SIZE, TIME = struct.Struct("<I"), struct.Struct("<II")
 
 def read_ros1(file: IO[bytes], wanted: Wanted) -> Iterator[Record]:
     exactly(file, len(MAGIC))
-    yield from _records(file, wanted, {}, outer=True)
+    index = int.from_bytes(_header(file, exactly(file, SIZE.size))[0][b"index_pos"], "little")
+    channels: dict[bytes, Channel] = {}
+    if 0 < index < file.seek(0, os.SEEK_END):
+        # A finished bag lists its channels at the end, which saves unpacking it to find them.
+        file.seek(index)
+        with suppress(Damaged, struct.error):
+            if not list(_records(file, wanted, channels, outer=True)) and not channels:
+                return
+    file.seek(len(MAGIC))
+    yield from _records(file, wanted, channels, outer=True)
 
 
 def _records(
     file: IO[bytes], wanted: Wanted, channels: dict[bytes, Channel], outer: bool = False
 ) -> Iterator[Record]:
     while start := file.read(SIZE.size):
-        header = exactly(file, SIZE.unpack(start)[0] + SIZE.size)
-        fields, (size,) = _fields(header[: -SIZE.size]), SIZE.unpack(header[-SIZE.size :])
+        fields, size = _header(file, start)
         if (kind := fields[b"op"]) == CHUNK and outer:
             # A chunk that was still being written has size 0, and its records follow as our own.
             packed, compression = file.read(bounded(size)), fields[b"compression"].decode()
@@ -42,6 +52,12 @@ def _records(
             return
     if outer:
         raise Damaged("it is cut short")
+
+
+def _header(file: IO[bytes], start: bytes) -> tuple[dict[bytes, bytes], int]:
+    """The fields of the record that begins with `start`, and the size of its content."""
+    header = exactly(file, SIZE.unpack(start)[0] + SIZE.size)
+    return _fields(header[: -SIZE.size]), SIZE.unpack(header[-SIZE.size :])[0]
 
 
 def _fields(header: bytes) -> dict[bytes, bytes]:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from rosbags.serde import SerdeError
 
-from promptdt_ros.data.bags.messages import decoder
+from promptdt_ros.data.bags.messages import Channel, decoder
 from promptdt_ros.data.bags.options import Notes, Options
+from promptdt_ros.data.bags.positions import PositionDecoder
 from promptdt_ros.data.bags.reader import Bag
 from promptdt_ros.data.bags.topics import choose_topics
 from promptdt_ros.data.builder import EpisodeBuilder
@@ -41,7 +42,7 @@ class Stretches:
 
     def read(self, on_file: Callable[[], None]) -> Iterator[EpisodeBuilder | Marker]:
         handlers = {
-            channel: (getattr(self, f"_on_{role}"), decoder(channel), role == "marker")
+            channel: (getattr(self, f"_on_{role}"), self._decoder(channel, role), role == "marker")
             for channel, role in self._roles.items()
         }
         first, last = self._options.start or -math.inf, self._options.end or math.inf
@@ -64,11 +65,15 @@ class Stretches:
             raise DataError(f"{self._bag.path}: {self._why_no_reading()}")
         yield self._builder
 
+    def _decoder(self, channel: Channel, role: str) -> Callable[[bytes, str], Any]:
+        quick = role == "state" and not self._options.stamps
+        return PositionDecoder(channel) if quick else decoder(channel)
+
     def _on_state(self, message: Any, now: float) -> list | None:
         joints, ended = self._joints, None
         if not self._complete:
             self._names.update(message.name)
-        if not joints.update(message.name, message.position.tolist(), (), now):
+        if not joints.update(message.name, message.position, (), now):
             return None
         if len(self._builder) and self._broken(now - self._builder.latest_at):
             ended = [self._next()]
