@@ -29,4 +29,7 @@ def command(
     with Client(namespace) as client:
         keyboard = Keyboard(client, name, bag, speed, lambda line: print(line, flush=True))
         client.demos()  # says so if there is no graph
+        if bag:  # now, since no key is read while a call waits
+            start = client.node.resolve_service_name("recorder/start")
+            client.wait(lambda: client.node.count_services(start), "the collect graph's recorder")
         keyboard.attend(sys.stdin.fileno())

@@ -18,7 +18,8 @@ from promptdt_ros.robot.profile import Profile
 COVERED = 0.8  # of the motion must have had a command for the commands to count as the actions
 ROUNDING = 1e-4  # ticks
 LATE = 0.25  # ticks: a stream at the profile's own rate jitters, and must not repeat a reading
-AHEAD = 1000  # steps by which a command may overtake its reading
+AHEAD = 1000  # steps by which a command or a reward may overtake its reading
+BLOCK = 4096  # steps whose kinematics are computed at once, which bounds the memory
 ALL = slice(None)
 
 
@@ -34,7 +35,7 @@ class EpisodeBuilder:
         self._profile, self._rate = profile, profile.rate_hz
         self._readings = array("d")  # a step: joint positions, the gripper's, the reading's time
         self._commands = array("d")  # a step: the commands' sum, then their count
-        self._rewards: dict[int, float] = {}
+        self._rewards = array("d")
         self._latest: tuple = ()
         self._steps, self._latest_used = 0, False
         self.began = self.latest_at = 0.0
@@ -82,8 +83,9 @@ class EpisodeBuilder:
         if success is not None:
             self.success = verdict(self.success, success, done)
         step = self._steps - 1 if now is None else math.ceil(self._ticks(now) - ROUNDING) - 1
-        step = step if self._steps else 0
-        self._rewards[step] = self._rewards.get(step, 0.0) + value
+        step = min(max(step, 0), self._steps + AHEAD) if self._steps else 0
+        self._rewards.extend([0.0] * (step + 1 - len(self._rewards)))
+        self._rewards[step] += value
 
     @property
     def joint_pos(self) -> np.ndarray:
@@ -96,7 +98,7 @@ class EpisodeBuilder:
 
     def coverage(self, steps: slice = ALL) -> float:
         """The share of the motion that had a command."""
-        speeds = np.linalg.norm(motion_actions(self._profile, self.joint_pos[steps]), axis=1)
+        speeds = np.linalg.norm(self._motion(steps), axis=1)
         commanded = self._sent()[steps, -1] > 0
         return float(speeds[commanded].sum() / speeds.sum() if speeds.any() else commanded.any())
 
@@ -104,8 +106,9 @@ class EpisodeBuilder:
         """(steps,). A reward from before the first step or after the last goes to that step."""
         if not self._rewards:
             return None
-        places = np.clip(list(self._rewards), 0, self._steps - 1)
-        return np.bincount(places, list(self._rewards.values()), self._steps)
+        last = max(self._steps - 1, 0)
+        rewards = np.pad(self._rewards, (0, max(self._steps - len(self._rewards), 0)))
+        return np.append(rewards[:last], rewards[last:].sum())
 
     def build(self, steps: slice = ALL, from_motion: bool = False) -> Episode:
         """Actions are the commands sent or, for an arm that was guided by hand, its motion."""
@@ -113,7 +116,7 @@ class EpisodeBuilder:
         if (heard := np.isfinite(grip)).any():
             obs["gripper_pos"] = np.where(heard, grip, grip[heard][0])[:, None]
         if from_motion or self.coverage(steps) <= COVERED:
-            actions = motion_actions(self._profile, obs["joint_pos"])
+            actions = self._motion(steps)
         else:
             sent = self._sent()[steps]
             actions = sent[:, :-1] / sent[:, -1:].clip(1)
@@ -125,6 +128,12 @@ class EpisodeBuilder:
     @property
     def _table(self) -> np.ndarray:
         return np.frombuffer(self._readings).reshape(self._steps, len(self._profile.joints) + 2)
+
+    def _motion(self, steps: slice) -> np.ndarray:
+        joint_pos = self.joint_pos[steps]
+        blocks = (joint_pos[first : first + BLOCK + 1] for first in range(0, len(joint_pos), BLOCK))
+        moves = [motion_actions(self._profile, block)[:BLOCK] for block in blocks]
+        return np.concatenate([np.zeros((0, self._profile.action_size)), *moves])
 
     def _sent(self) -> np.ndarray:
         width = self._profile.action_size + 1

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from promptdt_ros.data.builder import BLOCK
 from promptdt_ros.data.episode import Episode
 from promptdt_ros.data.keyframes import path_of, travelled
 from promptdt_ros.robot.profile import Profile
@@ -11,7 +12,6 @@ from promptdt_ros.robot.profile import Profile
 JUMP = 0.1  # rad
 JUMP_SPEED = 2.0  # rad/s, where readings are too far apart for JUMP alone
 MARGIN = 0.25  # s of a rest that stay with the motion on each side
-BLOCK = 4096  # steps whose path is computed at once, which bounds the memory
 
 
 def between_jumps(joint_pos: np.ndarray, times: np.ndarray) -> list[slice]:

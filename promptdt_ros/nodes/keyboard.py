@@ -129,7 +129,11 @@ class Keyboard:
                 "prompt_manager/start_recording",
                 next(n for n in names if n not in taken),
             )
-        message = self._client.call(StartRecording, service, name=name).message
+        try:
+            message = self._client.call(StartRecording, service, name=name).message
+        except GraphError as error:
+            self._recording = "being recorded" in str(error)  # so that the next press saves it
+            raise
         self._recording = True
         return message
 

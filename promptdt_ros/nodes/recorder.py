@@ -119,6 +119,8 @@ class Recorder(Node):
         if len(request.name) > LONGEST_TASK:
             raise GraphError(f"a task's name has {LONGEST_TASK} characters at most")
         present = self._present()
+        if not present[0][1]:
+            raise GraphError("cannot record: simulated time is asked for, and none is published")
         self._file = self._bag.start(request.name, present[0][1])
         self._failure, self._success = "", None
         self._write(present)

@@ -2,7 +2,18 @@
 
 import numpy as np
 import pytest
-from bag_tools import ARM, command, converted, positions, reward, state, states, swing, write_bag
+from bag_tools import (
+    ARM,
+    EPOCH,
+    command,
+    converted,
+    positions,
+    reward,
+    state,
+    states,
+    swing,
+    write_bag,
+)
 
 from promptdt_ros.data.bags.messages import ARRAY, FLOATS, types
 from promptdt_ros.errors import DataError
@@ -112,6 +123,19 @@ def test_rests_split_only_when_asked_and_lose_no_reward(convert):
     assert all(20 < len(episode) < 33 for episode in episodes)
     assert [episode.rewards.sum() for episode in episodes] == [1, 0, 2]
     assert "arm rests (2)" in told
+
+
+def test_a_very_long_stretch_is_split_and_goes_on_with_the_next_reading(convert):
+    episodes, told = convert(states(0, 120, rate=10), arm(rate_hz=1000))
+    assert len(episodes) == 2 and "split after 100,000 steps" in told
+    moved = positions(episodes[0])[:-1] + episodes[0].actions[:-1] / 1000
+    assert np.allclose(moved, positions(episodes[0])[1:])
+    assert np.array_equal(positions(episodes[1])[0], swing(100.1))
+
+
+def test_a_log_time_that_starts_at_zero(convert):
+    events = [(time - EPOCH / 1e9, *rest) for time, *rest in states(0, 2, rate=20)]
+    assert np.array_equal(positions(convert(events)[0][0]), CLEAN)
 
 
 def test_a_time_range(convert):

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from bag_tools import converted
 from geometry_msgs.msg import Twist, Vector3
 from ros_tools import assert_still, listen, wait_for_state
-from sensor_msgs.msg import Joy
+from sensor_msgs.msg import JointState, Joy
 from std_msgs.msg import Float64
 
 from promptdt_ros.errors import SettingsError
@@ -82,6 +83,24 @@ def test_the_terminal_jogs_records_discards_runs_and_stops(start_graph):
         press("r", "recording 'wave_2'")
         moves(client, lambda: press("\x1b[A"), [1, 0, 0])
     assert {"wave", "wave_2"} <= set(client.demos())  # leaving saved the open one
+
+
+def test_the_terminal_grips_and_records_episodes_into_a_bag(start_graph, write_profile, tmp_path):
+    grip = "gripper: {joint: finger, open: 0, closed: 1, type: topic, topic: grip}"
+    arguments = {"profile": write_profile(grip, "jaco2"), "out": str(tmp_path / "bags")}
+    _, client = start_graph("collect", False, ["policy"], **arguments)
+    driver, pose = client.publisher(JointState, "/joint_states"), [0.0, 3.0, 3.0, 0.0, 0.0, 0.0]
+    state = JointState(name=load_profile("jaco2").joints, position=pose)
+    client.node.create_timer(0.01, lambda: driver.publish(state))
+    with terminal(client, "007", "--bag") as press:
+        grips = listen(client, Float64, "teleop/gripper")
+        press("g", "closing the gripper")
+        press("r", "recording episode 0")
+        client.spin(0.3)
+        press("n", "marked as a failure")
+        press("r", "s, a failure")
+    assert [grip.data for grip in grips] == [1.0]
+    assert {episode.task for episode in converted(tmp_path / "bags", None)[0]} == {"007"}
 
 
 def test_teleop_needs_a_terminal():

@@ -18,6 +18,8 @@ from promptdt_ros.errors import DataError
 from promptdt_ros.robot.joint_states import STALE_AFTER, JointMerger
 from promptdt_ros.robot.profile import Profile
 
+MOST_STEPS = 100_000  # in one episode, which bounds the memory
+
 
 class Marker(NamedTuple):
     event: str  # start or stop
@@ -57,8 +59,9 @@ class Stretches:
             if stamps and hasattr(message, "header"):
                 stamp = message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
             time = stamp if stamps else time
-            origin = origin or time
-            now = (time - origin) * 1e-9
+            if origin is None and (stamp or not stamps):
+                origin = time
+            now = (time - (origin or 0)) * 1e-9
             if (first <= now <= last or always) and (ended := handle(message, now)):
                 yield from ended
         if not self._complete:
@@ -76,6 +79,9 @@ class Stretches:
         if not joints.update(message.name, message.position, (), now):
             return None
         if len(self._builder) and self._broken(now - self._builder.latest_at):
+            ended = [self._next()]
+        elif len(self._builder) >= MOST_STEPS:
+            self._notes.add(f"split after {MOST_STEPS:,} steps", f"at {now:.2f} s")
             ended = [self._next()]
         if len(builder := self._builder):
             builder.add_reading(joints, max(now, builder.latest_at))
