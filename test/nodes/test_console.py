@@ -23,7 +23,7 @@ expect.set_options(timeout=60_000)
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
         yield browser
@@ -44,6 +44,8 @@ def open_page(browser, tmp_path):
         return page
 
     yield open_
+    for context in browser.contexts:
+        context.close()
     assert not faults
 
 
