@@ -25,6 +25,8 @@ class LocalLLM:
     """
 
     def __init__(self, name: str, guide: Guide) -> None:
+        if name.startswith(("/", ".")) and not Path(name).is_dir():
+            raise ModelError(f"no language model folder '{name}'")
         self.name = name
         self.vague = guide.vague
         self.habits: dict[str, float] = {}

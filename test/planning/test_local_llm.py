@@ -42,3 +42,5 @@ def test_one_pass_over_the_tree_equals_a_plain_pass_for_each_action(llm):
 def test_a_folder_without_a_model_is_one_line(tmp_path):
     with pytest.raises(ModelError, match=r"^cannot load the language model [^\n]*$"):
         LocalLLM(str(tmp_path), guides.HOUSEHOLD)(SITUATION)
+    with pytest.raises(ModelError, match="no language model folder"):
+        LocalLLM(str(tmp_path / "absent"), guides.HOUSEHOLD)
