@@ -20,7 +20,7 @@ from std_srvs.srv import Trigger
 from promptdt_ros.action import RunPolicy
 from promptdt_ros.errors import GraphError
 from promptdt_ros.msg import GuardState
-from promptdt_ros.nodes.common import LATCHED_EVENTS
+from promptdt_ros.nodes.common import LATCHED_EVENTS, estop_publisher
 from promptdt_ros.srv import ListDemos, StartRecording
 
 PATIENCE = 10.0  # s for a node to be found, or to answer
@@ -138,7 +138,8 @@ class Client:
 
     def go_to_start(self) -> None:
         """Return slowly to the start pose of the demo in use. Ctrl-C stops the arm."""
-        estop = self.publisher(Bool, "estop")
+        estop = estop_publisher(self.node)
+        self.wait(estop.get_subscription_count, "the guard")
         try:
             self.trigger("guard/go_to_start", np.inf)
         except KeyboardInterrupt:

@@ -3,14 +3,17 @@
 import importlib
 import inspect
 import time
-from collections.abc import Callable
+import types
+from collections.abc import Callable, Coroutine, Generator
+from contextlib import suppress
 from typing import Any
 
 from builtin_interfaces.msg import Time
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.task import Future
+from std_msgs.msg import Bool
 
 from promptdt_ros.errors import PromptDTError, SettingsError
 
@@ -34,6 +37,12 @@ def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Non
     node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
+def estop_publisher(node: Node) -> Any:
+    """Quiet, since one of the guard's three subscriptions is expected not to match."""
+    quiet = PublisherEventCallbacks(use_default_callbacks=False)
+    return node.create_publisher(Bool, "estop", 10, event_callbacks=quiet)
+
+
 def optional_type(path: str) -> Any:
     """An interface such as `control_msgs.action.GripperCommand`, which only some profiles need."""
     module, _, name = path.rpartition(".")
@@ -48,7 +57,7 @@ def serve(node: Node, kind: Any, name: str, work: Callable[[Any], Any]) -> None:
     """A service whose `message` is what `work(request)` returns, or why it failed.
 
     `work` may be async. The events executor does not await service callbacks, so the response is
-    sent from a task instead.
+    sent when it ends instead.
     """
     service = node.create_service(kind, name, lambda request, _: request)
     send = service.send_response
@@ -61,25 +70,34 @@ def serve(node: Node, kind: Any, name: str, work: Callable[[Any], Any]) -> None:
         except (PromptDTError, OSError) as error:
             send(kind.Response(success=False, message=str(error)), header)
 
-    service.send_response = lambda *asked: node.executor.create_task(answer, *asked)
+    service.send_response = lambda *asked: start(answer(*asked))
+
+
+def start(coroutine: Coroutine) -> None:
+    """Run `coroutine` up to its next `Waiter.until`, which goes on with it later.
+
+    Given a task that waits, the events executor would poll it and use a whole core.
+    """
+    with suppress(StopIteration):
+        coroutine.send(None)(coroutine)
 
 
 class Waiter:
-    """Lets an async callback wait for a condition while the node goes on spinning."""
+    """Lets a started coroutine wait for a condition while the node goes on spinning."""
 
     def __init__(self, node: Node) -> None:
-        self._waiting: dict[Future, tuple[Callable[[], Any], float]] = {}
-        steady_timer(node, 0.02, self.poll)
+        self._waiting: dict[Coroutine, tuple[Callable[[], Any], float]] = {}
+        steady_timer(node, 0.02, self._poll)
 
-    async def until(self, condition: Callable[[], Any], timeout: float) -> bool:
+    @types.coroutine
+    def until(self, condition: Callable[[], Any], timeout: float) -> Generator[Any, None, bool]:
         if not condition():
-            future = Future()
-            self._waiting[future] = condition, time.monotonic() + timeout
-            await future
+            wait = condition, time.monotonic() + timeout
+            yield lambda coroutine: self._waiting.update({coroutine: wait})
         return bool(condition())
 
-    def poll(self) -> None:
-        for future, (condition, deadline) in list(self._waiting.items()):
+    def _poll(self) -> None:
+        for coroutine, (condition, deadline) in list(self._waiting.items()):
             if condition() or time.monotonic() > deadline:
-                del self._waiting[future]
-                future.set_result(None)
+                del self._waiting[coroutine]
+                start(coroutine)

@@ -6,13 +6,12 @@ from collections.abc import Callable
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
 from promptdt_ros.action import RunPolicy
 from promptdt_ros.errors import GraphError, PromptDTError
 from promptdt_ros.msg import GuardState, Prompt
-from promptdt_ros.nodes.common import LATCHED, LATCHED_EVENTS, Waiter
+from promptdt_ros.nodes.common import LATCHED, LATCHED_EVENTS, Waiter, start
 from promptdt_ros.nodes.policy_loop import PolicyLoop
 from promptdt_ros.nodes.prompt_message import from_message
 from promptdt_ros.policy.run import CANCELLED, FINISHED, REFUSED, STOPPED, SUCCEEDED, Run
@@ -35,14 +34,16 @@ class RunServer:
         self._load = node.create_client(LoadDemo, "prompt_manager/load")
         node.create_subscription(Prompt, "prompt", lambda m: setattr(self, "_prompt", m), LATCHED)
         node.create_subscription(GuardState, "guard/state", self._on_guard, LATCHED_EVENTS)
-        ActionServer(
+        self._server = ActionServer(
             node,
             RunPolicy,
             "policy/run",
             self._execute,
-            callback_group=ReentrantCallbackGroup(),
+            handle_accepted_callback=lambda goal: start(self._execute(goal)),
             cancel_callback=lambda _: CancelResponse.ACCEPT,
         )
+        # A run must not be an executor's task (see `start`), and rclpy has no public way to say so.
+        self._server._execute_callback = None
 
     def _on_guard(self, message: GuardState) -> None:
         self._guard, self._guard_at = message, time.monotonic()
@@ -56,24 +57,19 @@ class RunServer:
         hint = " (guard/reset clears it)" * (state == GuardState.STOPPED)
         return f"the guard is {state}" + f": {reason}" * bool(reason) + hint
 
-    async def _execute(self, goal: ServerGoalHandle) -> RunPolicy.Result:
-        if self._busy:
-            goal.abort()
-            return RunPolicy.Result(outcome=REFUSED, reason="another run is in progress")
-        self._busy = True
-        try:
-            result = await self._run(goal)
-        except PromptDTError as error:
-            result = RunPolicy.Result(outcome=REFUSED, reason=str(error))
-        finally:
+    async def _execute(self, goal: ServerGoalHandle) -> None:
+        goal.execute()
+        result = RunPolicy.Result(outcome=REFUSED, reason="another run is in progress")
+        if not self._busy:
+            self._busy = True
+            try:
+                result = await self._run(goal)
+            except PromptDTError as error:
+                result.reason = str(error)
             self._busy, self._loop = False, None
-        if result.outcome in (SUCCEEDED, FINISHED):
-            goal.succeed()
-        elif result.outcome == CANCELLED:
-            goal.canceled()
-        else:
-            goal.abort()
-        return result
+        ends = {SUCCEEDED: goal.succeed, FINISHED: goal.succeed, CANCELLED: goal.canceled}
+        ends.get(result.outcome, goal.abort)()
+        self._server.notify_execute(goal, lambda _: result)
 
     async def _run(self, goal: ServerGoalHandle) -> RunPolicy.Result:
         if not 0 <= goal.request.timeout < math.inf:

@@ -6,13 +6,12 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from rclpy.action import ActionClient
-from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 from std_msgs.msg import Bool, Float64
 
 from promptdt_ros.action import RunPolicy
 from promptdt_ros.errors import GraphError
-from promptdt_ros.nodes.common import Waiter
+from promptdt_ros.nodes.common import Waiter, estop_publisher
 from promptdt_ros.nodes.console.request import Request
 from promptdt_ros.nodes.console.services import CANCEL, DISCOVERY, Services
 from promptdt_ros.nodes.console.watch import Watch
@@ -28,9 +27,7 @@ class Actions:
         self._watch, self._waiter, self._cancelled = watch, Waiter(node), False
         self._services = Services(node, self._waiter)
         self._runs = ActionClient(node, RunPolicy, "policy/run")
-        # Not every one of the guard's three subscriptions is meant to match, so do not warn.
-        quiet = PublisherEventCallbacks(use_default_callbacks=False)
-        self._estop = node.create_publisher(Bool, "estop", 10, event_callbacks=quiet)
+        self._estop = estop_publisher(node)
         self._gripper = node.create_publisher(Float64, "teleop/gripper", 10)
 
     def close(self) -> None:

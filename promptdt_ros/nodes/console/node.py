@@ -11,7 +11,7 @@ from rclpy.node import Node
 from promptdt_ros.data.prompts import PromptSettings
 from promptdt_ros.errors import GraphError, PromptDTError
 from promptdt_ros.nodes.arm import resolve_profile
-from promptdt_ros.nodes.common import steady_timer
+from promptdt_ros.nodes.common import start, steady_timer
 from promptdt_ros.nodes.console.access import LOOPBACK
 from promptdt_ros.nodes.console.actions import Actions
 from promptdt_ros.nodes.console.control import Control
@@ -86,7 +86,7 @@ class ConsoleNode(Node):
             else:
                 if request.do not in ("stop", "cancel"):  # which any tab may ask for
                     self._control.claim(tab)
-                self.executor.create_task(self._act, tab, request)
+                start(self._act(tab, request))
         except PromptDTError as error:
             tab.send({"notice": {"text": str(error), "failed": True}})
 
@@ -101,7 +101,7 @@ class ConsoleNode(Node):
     def _on_closed(self, tab: Tab) -> None:
         # Its stop button has gone with it.
         if self._control.holder is tab and self._actions.moving:
-            self.executor.create_task(self._act, tab, Request(do="cancel"))
+            start(self._act(tab, Request(do="cancel")))
         self._control.leave(tab)
         self._tabs.remove(tab)
 
@@ -116,4 +116,4 @@ class ConsoleNode(Node):
 
     def _list_demos(self) -> None:
         if self._tabs:
-            self.executor.create_task(self._actions.list_demos)
+            start(self._actions.list_demos())
