@@ -21,6 +21,7 @@ EXTRAS = {
     "tensorboard": "train",
     "transformers": "llm",
     "metaworld": "metaworld",
+    "playwright": "dev",
 }
 
 

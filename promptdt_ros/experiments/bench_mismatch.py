@@ -1,12 +1,10 @@
-"""Dial on a bridge that is unlike the training simulation, through the real-time graph."""
+"""Dial on a bridge that is unlike the training simulation, through the ROS graph."""
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from typing import Any
 
 from promptdt_ros.experiments.showcase import showcase
 from promptdt_ros.experiments.variants import jaco_with
+from promptdt_ros.progress import track
 from promptdt_ros.sim.dial import TEST_KEYS
 
 FAULTS = {
@@ -20,19 +18,25 @@ FAULTS = {
     "split": True,
 }
 TYPES = ("velocity", "position", "trajectory")
-EPISODES = 25  # a key
+# Episodes a key. Lockstep repeats a lost state until it is answered, so real time is run too.
+EPISODES = {"lockstep": 25, "real_time": 5}
 
 
 def bench_mismatch(seed: int = 0) -> dict[str, Any]:
-    """100 episodes for each joint-space command type, side by side. Takes about 20 minutes."""
-    with ProcessPoolExecutor(len(TYPES), multiprocessing.get_context("spawn")) as pool:
-        return dict(zip(TYPES, pool.map(partial(score, seed=seed), TYPES)))
+    """Each joint-space command type, on the four test keys. Takes about 20 minutes."""
+    cases = [(mode, kind) for mode in EPISODES for kind in TYPES]
+    return {f"{mode} {kind}": score(mode, kind, seed) for mode, kind in track(cases, "cases")}
 
 
-def score(kind: str, seed: int, keys: str = TEST_KEYS, episodes: int = EPISODES) -> dict[str, Any]:
+def score(mode: str, kind: str, seed: int) -> dict[str, Any]:
     """One scripted demo a key, given over the same faulty bridge."""
     with jaco_with(command={"type": kind}, simulation={"faults": FAULTS}) as profile:
-        shown = [showcase(key, episodes, seed + int(key), profile=profile) for key in keys]
+        shown = [
+            showcase(
+                key, EPISODES[mode], seed + int(key), profile=profile, lockstep=mode == "lockstep"
+            )
+            for key in TEST_KEYS
+        ]
     runs = [run for result in shown for run in result.runs]
     return {
         "episodes": len(runs),

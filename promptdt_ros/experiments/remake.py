@@ -31,11 +31,11 @@ class Plan(NamedTuple):
 
 PLANS = {
     "jaco_dial": Plan(
-        "jaco_sim", 2000, {"updates": 4500}, {f"key_{key}": key for key in "0123456789"}
+        "jaco_sim", 2000, {"updates": 5000}, {f"key_{key}": key for key in "0123456789"}
     ),
     "sawyer_reach": Plan(
         "sawyer_sim",
-        1000,
+        800,
         {"updates": 1200, "model": {"layers": 2}},
         {"left": "-0.08,0.85,0.1", "high": "0,0.82,0.28", "right": "0.08,0.88,0.2"},
     ),

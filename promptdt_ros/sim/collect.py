@@ -17,7 +17,7 @@ from promptdt_ros.sim.expert import Expert
 from promptdt_ros.sim.operator import Operator, Style
 from promptdt_ros.sim.rollout import rollout
 
-DEMOS_PER_TASK = 2
+DEMOS_PER_TASK = 4  # with fewer, a model learns the demos by heart
 FINISHED_STEPS = 4  # recorded after the expert is done, to teach what being done looks like
 NOISE = 0.16  # of the speed limit, at most
 

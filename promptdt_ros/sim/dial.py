@@ -13,7 +13,7 @@ TEST_KEYS = "6790"
 START_SPREAD = 0.2  # rad
 TRAINING_SHIFT = 0.05  # m
 POINT_TOLERANCE = 0.015  # m
-LOW, HIGH = np.array([0.33, -0.2, 0.115]), np.array([0.62, 0.2, 0.42])  # where the tool works
+LOW, HIGH = np.array([0.33, -0.2, 0.115]), np.array([0.6, 0.2, 0.36])  # where the tool works
 
 
 def on_test_key(point: np.ndarray) -> bool:
@@ -62,9 +62,10 @@ class DialEnv(ArmEnv):
         if rng.random() < 0.35:
             point = rng.uniform(LOW, HIGH)
             point[2] = rng.choice([point[2], rng.uniform(0.097, 0.15)], p=[0.3, 0.7])
-            for _ in range(6):
+            for _ in range(16):  # in small steps, as a real motion would get there
                 pose = self.profile.chain.pose(q)
-                q = q + pose.joint_velocity(np.concatenate([point - pose.tool, np.zeros(3)]))
+                step = pose.joint_velocity(np.concatenate([point - pose.tool, np.zeros(3)]))
+                q = q + step / max(1.0, np.abs(step).max() / 0.08)
         return q
 
     def drive(self, action: np.ndarray, seconds: float) -> None:

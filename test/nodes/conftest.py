@@ -21,6 +21,7 @@ def start_graph(tmp_path):
             processes = stack.enter_context(Processes(graph, output=output))
             client = stack.enter_context(Client(graph.namespace))
             if ready:
+                client.wait(lambda: processes.check() or client.guard.state, "the guard", 60)
                 client.wait_ready()
             return processes, client
 
