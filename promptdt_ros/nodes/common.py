@@ -17,6 +17,7 @@ from std_msgs.msg import Bool
 
 from promptdt_ros.errors import PromptDTError, SettingsError
 
+DISCOVERY = 3.0  # s that another node may take to be found
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED_EVENTS = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # Only a best-effort subscriber hears both kinds of publisher.

@@ -11,14 +11,13 @@ from rclpy.node import Node
 from promptdt_ros.action import RunPolicy
 from promptdt_ros.errors import GraphError, PromptDTError
 from promptdt_ros.msg import GuardState, Prompt
-from promptdt_ros.nodes.common import LATCHED, LATCHED_EVENTS, Waiter, start
+from promptdt_ros.nodes.common import DISCOVERY, LATCHED, LATCHED_EVENTS, Waiter, start
 from promptdt_ros.nodes.policy_loop import PolicyLoop
 from promptdt_ros.nodes.prompt_message import from_message
 from promptdt_ros.policy.run import CANCELLED, FINISHED, REFUSED, STOPPED, SUCCEEDED, Run
 from promptdt_ros.srv import LoadDemo
 
 FEEDBACK_PERIOD = 0.1  # s
-DISCOVERY = 3.0  # s that another node may take to be found
 GUARD_SILENCE = 2.0  # s
 
 
@@ -76,8 +75,8 @@ class RunServer:
             raise GraphError(f"timeout must be 0 or a finite time, not {goal.request.timeout}")
         loop = self._ready()
         demo = from_message(await self._fetch(goal.request.prompt), loop.profile)
-        # Long enough for teleop that has just ended to lapse, and too short to be a surprise.
         await self._waiter.until(lambda: self._guard.state and loop.connected, DISCOVERY)
+        # Long enough for teleop that has just ended to lapse, and too short to be a surprise.
         await self._waiter.until(lambda: self._guard.state != GuardState.TELEOP, 0.6)
         if self._guard.state != GuardState.IDLE:
             raise GraphError(self._guard_says)

@@ -40,7 +40,7 @@ class PolicyLoop:
 
     @property
     def connected(self) -> bool:
-        return self._commands.get_subscription_count() > 0
+        return self._commands.get_subscription_count() > 0 and not self.arm.stale()
 
     def begin(self, timeout: float) -> Run:
         """The policy must have its prompt. The first action answers the next reading."""

@@ -17,7 +17,7 @@ from promptdt_ros.data.keyframes import press_steps
 from promptdt_ros.errors import GraphError, PromptDTError
 from promptdt_ros.msg import Command, Prompt, Reward
 from promptdt_ros.nodes.arm import Arm, resolve_profile, subscribe_reward
-from promptdt_ros.nodes.common import LATCHED, seconds, serve
+from promptdt_ros.nodes.common import DISCOVERY, LATCHED, Waiter, seconds, serve
 from promptdt_ros.nodes.gamepad import Gamepad
 from promptdt_ros.nodes.markers import demo_markers
 from promptdt_ros.nodes.marks import Marks
@@ -44,6 +44,7 @@ class PromptManager(Node):
         recover(self._store.folder)
         self._name, self._lockstep = "", settings.lockstep
         self._journal: Journal | None = None
+        self._waiter = Waiter(self)
         self._arm = Arm(self, profile, settings.lockstep, self._on_reading)
         self._prompts = self.create_publisher(Prompt, "prompt", LATCHED)
         self._markers = self.create_publisher(MarkerArray, "markers", LATCHED)
@@ -90,7 +91,8 @@ class PromptManager(Node):
         """In lockstep, topics overtake each other, and only stamps give the order."""
         return (self._lockstep and seconds(message.header.stamp)) or self._arm.now()
 
-    def _start(self, request: StartRecording.Request) -> str:
+    async def _start(self, request: StartRecording.Request) -> str:
+        await self._waiter.until(lambda: not self._arm.stale(), DISCOVERY)
         if self._journal:
             raise GraphError(f"'{self._name}' is being recorded; stop or discard it first")
         self._store.check_free(request.name)
