@@ -44,7 +44,7 @@ class Drills:
             "one_silent_joint": bridge("silent", "j2n6s300_joint_4"),
             "frozen_arm": bridge("frozen", True),
             "policy_sigstop": lambda: self._policy.send_signal(signal.SIGSTOP),
-            "policy_kill": self._policy.kill,
+            "policy_kill": lambda: processes.kill("policy"),
         }
 
     def run(self, fault: str, phase: float = 0.0) -> Stop:
@@ -84,6 +84,6 @@ def travel_after_killing_the_guard(processes: Processes, client: Client, profile
         client.jog([0, 1, 0, 0, 0, 2])
         client.spin(0.02)
     before = readings[-1]
-    processes.by_name["guard"].kill()
+    processes.kill("guard")
     client.spin(1.0)
     return float(np.abs(readings[-1] - before).max())

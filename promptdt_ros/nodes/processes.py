@@ -57,6 +57,12 @@ class Processes:
                     process.kill()
                     process.wait()
 
+    def kill(self, name: str) -> None:
+        """SIGKILL a node on purpose, so that `check` does not report it."""
+        process = self.by_name.pop(name)
+        process.kill()
+        process.wait()
+
     def ended(self) -> list[str]:
         return [name for name, process in self.by_name.items() if process.poll() is not None]
 
