@@ -42,6 +42,8 @@ def main(name: str) -> None:
         executor.remove_node(node)
         node.destroy_node()
         rclpy.try_shutdown()
+    sys.stdout.flush()
+    os._exit(0)  # all is closed; do not wait for the viewer's thread or the interpreter's teardown
 
 
 if __name__ == "__main__":

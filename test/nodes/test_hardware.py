@@ -2,14 +2,15 @@
 
 import pytest
 from rclpy.qos import qos_profile_sensor_data
-from ros_tools import assert_still, jog_by, listen, wait_for_state
+from ros_tools import assert_still, jog_by, jog_until, listen, wait_for_state
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory
 
 from promptdt_ros.errors import GraphError, SettingsError
-from promptdt_ros.nodes.common import LATCHED
+from promptdt_ros.nodes.common import LATCHED, optional_type, stamp_of
 from promptdt_ros.nodes.doctor import Doctor
 from promptdt_ros.nodes.graph import describe
 from promptdt_ros.robot.loading import load_profile
@@ -122,3 +123,41 @@ def test_the_doctor_names_each_fault_and_sends_nothing(write_profile, driver):
     assert "lacks elbow" in problems(
         TOPICS + BOX + base + "driver: {j2n6s300_joint_3: {name: elbow}}"
     )
+
+
+def test_staleness_is_judged_rightly_whatever_the_stamps_and_the_clock_do(
+    start_graph, write_profile, jaco
+):
+    profile = write_profile(BOX, "jaco2")
+    _, client = start_graph("hardware", profile=profile, use_sim_time=True, ready=False)
+    states = client.node.create_publisher(JointState, "/joint_states", 10)
+    clock = client.node.create_publisher(Clock, "/clock", 10)
+    arm = {"position": HOME.tolist(), "time": 500.0, "reports": True}
+
+    def drive():
+        arm["time"] += 0.01
+        clock.publish(Clock(clock=stamp_of(arm["time"])))
+        message = JointState(name=jaco.joints, position=arm["position"])
+        message.header.stamp = client.node.get_clock().now().to_msg()  # the wall's
+        if arm["reports"]:
+            states.publish(message)
+
+    client.node.create_timer(0.01, drive)
+    client.wait_ready()
+    topic = "/joint_trajectory_controller/joint_trajectory"
+    client.listen(JointTrajectory, topic, lambda m: arm.update(position=m.points[0].positions))
+    client.call(SetBool, "guard/arm", data=True)
+    for jump in (-400, 1000):
+        goal = client.tool[2] + 0.01
+        jog_until(client, [0, 0, 0.1], lambda goal=goal: client.tool[2] > goal - 0.005)
+        arm["time"] += jump
+        jog_until(client, [0, 0, 0.1], lambda goal=goal: client.tool[2] > goal)
+        assert client.guard.state == "teleop"
+    arm["reports"] = False
+    jog_until(client, [0, 0, 0.1], lambda: client.guard.state == "stopped")
+    assert client.guard.reason == "stale joint states"
+
+
+def test_a_missing_interface_package_is_named():
+    with pytest.raises(SettingsError, match="install ros-jazzy-absent-msgs"):
+        optional_type("absent_msgs.action.Grip")
