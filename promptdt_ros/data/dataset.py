@@ -51,7 +51,7 @@ class DatasetWriter:
             format_version=FORMAT_VERSION,
             total=self.steps,
             env_args="{}",
-            profile=self.profile.model_dump_json(exclude_none=True) if self.profile else "",
+            profile=self.profile.as_json() if self.profile else "",
             source=self.source,
             **({"inputs": json.dumps(self.inputs)} if self.inputs else {}),
         )

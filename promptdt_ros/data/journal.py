@@ -27,7 +27,7 @@ class Journal:
         self.error: OSError | None = None  # the recording then goes on in memory alone
         self._file = path.open("xb", buffering=0)
         fcntl.flock(self._file, fcntl.LOCK_EX)
-        self._write(profile.model_dump(mode="json", exclude_none=True))
+        self._write(json.loads(profile.as_json()))
         if self.error:
             self.remove()
             raise OSError(self.error.errno, self.error.strerror, str(path))

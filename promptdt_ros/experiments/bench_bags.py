@@ -8,12 +8,10 @@ import numpy as np
 
 from promptdt_ros.data.convert import convert
 from promptdt_ros.data.dataset import read_dataset
-from promptdt_ros.experiments.evaluate import evaluate
 from promptdt_ros.experiments.recordings import record, strip
 from promptdt_ros.learn.recipe import make_recipe
 from promptdt_ros.learn.trainer import train
 from promptdt_ros.nodes import rehearsal
-from promptdt_ros.policy.model import Model
 from promptdt_ros.progress import track
 from promptdt_ros.robot.loading import load_profile
 from promptdt_ros.sim.dial import TEST_KEYS
@@ -22,8 +20,7 @@ from promptdt_ros.sim.operator import Operator
 
 ROBOT = "jaco_sim"
 EPISODES, UPDATES = 800, 3000
-DEMOS, RUNS = 20, 5  # through the graph; runs of each demo
-DIRECT = 200  # episodes with no ROS, each from a new demo
+DEMOS, RUNS = 50, 2  # runs of each demo
 
 
 def bench_bags(seed: int = 0) -> dict[str, Any]:
@@ -49,7 +46,6 @@ def teach_from(bag: Path, folder: Path, seed: int) -> dict[str, Any]:
         "runs": len(runs),
         "success_rate": float(np.mean([run["success"] for run in runs])),
         "failures": [run for run in runs if not run["success"]],
-        "success_rate_without_ros": evaluate(Model(model), profile, DIRECT, seed)["success_rate"],
     }
 
 

@@ -41,7 +41,7 @@ def save_model(backbone: Backbone, card: Card, folder: Path) -> None:
     files = {WEIGHTS: safetensors.torch.save(backbone.state_dict()), **_graphs(backbone, card)}
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     card = card.model_copy(update={"sha256": hashes})
-    files[CARD] = card.model_dump_json(indent=1, exclude_none=True).encode() + b"\n"
+    files[CARD] = card.model_dump_json(indent=1).encode() + b"\n"
     for name, content in files.items():
         with atomic(folder / name, replace=True) as scratch:
             scratch.write_bytes(content)

@@ -31,7 +31,7 @@ class Recipe(Settings):
     loss: Literal["huber", "mse"] = "huber"
     prompt_loss: bool = False  # also predict the prompt's actions
     # For a robot's recordings, which come with no demos to prompt them and no clean labels:
-    retellings: NonNegativeInt = 4  # prompts made of each episode, beside itself
+    retellings: NonNegativeInt = 8  # prompts made of each episode, beside itself
     scramble: Share = 1.0  # of sequences get others' past actions, so that copying does not pay
     held_out: Annotated[float, Field(ge=0, lt=1)] = 0.02  # share of the tasks
     checkpoint_every: PositiveInt = 250  # updates

@@ -240,6 +240,10 @@ class Profile(Settings):
     def speed_scale(self) -> float:
         return self.limits.speed_scale or (1.0 if self.simulation else HARDWARE_SPEED_SCALE)
 
+    def as_json(self) -> str:
+        """For demos, datasets and bags. The gamepad's mapping is no part of a recording."""
+        return self.model_dump_json(exclude_none=True, exclude={"joy"})
+
     def topic(self, name: str) -> str:
         """A simulation stays inside its namespace, so that it never feeds or moves a real arm."""
         return name if self.simulation else f"/{name}"

@@ -20,6 +20,13 @@ def test_a_recording_is_left_alone_while_its_writer_lives(tmp_path):
     assert journal.path.exists()
 
 
+def test_a_demo_loads_whatever_the_gamepads_mapping(tmp_path):
+    profile = ARM.parse(ARM.model_dump() | {"joy": {"dead_man": 4, "stop": None}}, "test")
+    store = DemoStore(profile, folder=tmp_path)
+    store.save("wave", record(store, "wave").builder.build())
+    assert len(store.load("wave")) == 20
+
+
 @given(st.floats(0.2, 1))
 def test_a_journal_cut_anywhere_gives_the_steps_before_the_cut(tmp_path_factory, share):
     store = DemoStore(ARM, folder=tmp_path_factory.mktemp("demos"))

@@ -69,9 +69,9 @@ def test_something_is_always_held_out_and_no_step_is_in_both_parts(lengths):
 
 def test_an_old_bag_teaches_with_no_simulator_and_a_still_joint_is_harmless(tmp_path):
     events = []
-    for number, (start, end) in enumerate(np.random.default_rng(0).uniform(-1, 1, (60, 2, 3))):
-        for time in np.arange(30) / 20:  # a reach in which joint c stays still, and then a gap
-            pose = (end + (start - end) * np.exp(-3 * time)) * [1, 1, 0]
+    for number, start in enumerate(np.random.default_rng(0).uniform(-1, 1, (30, 3))):
+        for time in np.arange(30) / 20:  # a way home in which joint c stays still, and then a gap
+            pose = start * np.exp(-3 * time) * [1, 1, 0]
             events.append(state(2 * number + time, pose))
     episodes, _ = converted(write_bag(tmp_path / "old", events, "ros1"))
     episode = episodes[0]

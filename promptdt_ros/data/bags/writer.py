@@ -78,7 +78,7 @@ class BagWriter:
         while (path := self.folder / f"episode_{self._number}.mcap").exists():
             self._number += 1
         file = EpisodeFile(path, self._topics)
-        file.write_text(PROFILE, time, self._profile.model_dump_json(exclude_none=True))
+        file.write_text(PROFILE, time, self._profile.as_json())
         marker = {"event": "start", "task": task, "id": uuid.uuid4().hex}
         file.write_text(EPISODE, time, json.dumps(marker))
         return file
