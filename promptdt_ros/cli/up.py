@@ -11,7 +11,7 @@ from promptdt_ros.errors import SettingsError
 
 
 def command(
-    graph: Annotated[str, typer.Argument(help="jaco_dial, sawyer_reach or hardware.")],
+    graph: Annotated[str, typer.Argument(help="jaco_dial, sawyer_reach, collect or hardware.")],
     arguments: Annotated[list[str] | None, typer.Argument(help="Each as name:=value.")] = None,
 ) -> None:
     """Start a graph, as `ros2 launch promptdt_ros GRAPH.launch.py` does. Ctrl-C ends it.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from promptdt_ros.errors import MismatchError
+from promptdt_ros.errors import GraphError, MismatchError
 from promptdt_ros.nodes import rehearsal
 from promptdt_ros.nodes.arm import Arm
 from promptdt_ros.nodes.client import Client
@@ -18,6 +18,8 @@ from promptdt_ros.sim.animation import FRAME_RATE, Clip
 from promptdt_ros.sim.envs import make_env
 from promptdt_ros.sim.keypad import check_code
 from promptdt_ros.sim.operator import Operator
+
+ATTEMPTS = 3  # at the demo: the guard stops it if a busy computer stalls
 
 
 @dataclass
@@ -46,21 +48,26 @@ def showcase(
         raise MismatchError(f"the code has {len(code)} keys; the model knows {most} at most")
     env = make_env(robot)
     env.reset(options={"task": code})
-    operator = Operator(env.goals, robot.rate_hz, np.random.default_rng(seed))
-    with rehearsal.private_graph("jaco_dial", profile=profile, seed=seed, **arguments) as (
-        _,
-        client,
-    ):
+    graph = rehearsal.private_graph("jaco_dial", profile=profile, seed=seed, **arguments)
+    with graph as (_, client):
         camera = _Camera(client, robot, lockstep)
         tell(f"The scripted operator shows {code} once, over teleop...")
-        result.clips.append(camera.begin(f"Scripted demo of {code}, shown once"))
-        rehearsal.teach(client, "shown", operator, robot.rate_hz, lockstep)
+        for left in reversed(range(ATTEMPTS)):
+            result.clips = [camera.begin(f"Scripted demo of {code}, shown once")]
+            operator = Operator(env.goals, robot.rate_hz, np.random.default_rng(seed))
+            try:
+                rehearsal.teach(client, "shown", operator, robot.rate_hz, lockstep)
+                break
+            except GraphError as error:
+                if not (left and client.guard.state == "stopped"):
+                    raise
+                tell(f"{error}; starting it again")
+                _fresh_start(client)
         result.demo_pressed = client.pressed
         tell(f"demo: pressed {client.pressed or 'nothing'}")
         for number in range(1, episodes + 1):
             camera.begin("")
-            client.trigger("guard/reset")
-            rehearsal.reset(client)
+            _fresh_start(client)
             result.clips.append(camera.begin(f"Policy, run {number}: a new start pose"))
             ended = client.run("shown")
             client.spin(0.1)  # for a late press
@@ -71,6 +78,11 @@ def showcase(
             )
             tell(f"run {number}: pressed {client.pressed or 'nothing'}; {ended.reason}")
     return result
+
+
+def _fresh_start(client: Client) -> None:
+    client.trigger("guard/reset")
+    rehearsal.reset(client)
 
 
 class _Camera:

@@ -1,22 +1,14 @@
 """`joy` to teleop, by the profile's mapping. Nothing moves unless the dead-man button is held."""
 
 from collections.abc import Callable
-from typing import Any
 
 from geometry_msgs.msg import Twist, Vector3
-from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, Float64
 
-from promptdt_ros.nodes.common import ANY_PUBLISHER
+from promptdt_ros.nodes.common import ANY_PUBLISHER, estop_publisher
 from promptdt_ros.robot.profile import JoyMapping
-
-
-def estop_publisher(node: Node) -> Any:
-    """Quiet, since one of the guard's three subscriptions is expected not to match."""
-    quiet = PublisherEventCallbacks(use_default_callbacks=False)
-    return node.create_publisher(Bool, "estop", 10, event_callbacks=quiet)
 
 
 class Gamepad:

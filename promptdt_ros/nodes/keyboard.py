@@ -19,7 +19,7 @@ from std_msgs.msg import Bool, Float64
 
 from promptdt_ros.errors import GraphError
 from promptdt_ros.nodes.client import Client
-from promptdt_ros.nodes.gamepad import estop_publisher
+from promptdt_ros.nodes.common import estop_publisher
 from promptdt_ros.srv import StartRecording
 
 HELP = """\

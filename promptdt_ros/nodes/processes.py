@@ -79,4 +79,6 @@ class Processes:
                 print(f"warning: {name} has ended; the other nodes go on", file=sys.stderr)
             told.update(ended)
             time.sleep(0.05)
-        raise GraphError(f"{', '.join(ended)} ended, and so the graph stops")
+        # The unattended expert's clean exit is how a collection finishes.
+        if not ("expert" in ended and self.by_name["expert"].returncode == 0):
+            raise GraphError(f"{', '.join(ended)} ended, and so the graph stops")

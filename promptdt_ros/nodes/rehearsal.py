@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from promptdt_ros.errors import GraphError
 from promptdt_ros.nodes.client import Client
 from promptdt_ros.nodes.common import seconds
 from promptdt_ros.nodes.graph import describe
@@ -48,6 +49,9 @@ def teach(client: Client, name: str, operator: Operator, rate_hz: float, lockste
             client.spin(1 / rate_hz)
     client.jog([0] * 6)
     client.wait(lambda: client.guard.state != client.guard.TELEOP, "teleop to lapse")
+    if twist is not None:
+        client.trigger("prompt_manager/discard")
+        raise GraphError(f"the guard stopped the demo: {client.guard.reason}")
     return client.trigger("prompt_manager/stop_recording")
 
 

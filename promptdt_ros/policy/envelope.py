@@ -58,17 +58,6 @@ class Envelope(Settings):
             spans["goals"] = Span.of(np.concatenate(goals), TOOL_MARGIN)
         return cls(**spans)
 
-    def joined(self, other: "Envelope", profile: Profile) -> "Envelope":
-        """What a model covers once it is fine-tuned on `other`."""
-        spans = {}
-        for name in type(self).model_fields:
-            if (ours := getattr(self, name)) and (theirs := getattr(other, name)):
-                centre, way = np.array(ours.centre), np.subtract(theirs.centre, ours.centre)
-                way = shortest_way(profile, 0 * way, way) if name == "joints" else way
-                ends = [ours.reach, np.negative(ours.reach), way + theirs.reach, way - theirs.reach]
-                spans[name] = Span.of(centre + ends, 0.0)
-        return Envelope(**spans)
-
     def check_demo(self, demo: Episode, profile: Profile) -> None:
         if self.goals:
             what = "a press of the demo" if press_steps(demo, profile) else "the demo's end"

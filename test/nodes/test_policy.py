@@ -19,9 +19,9 @@ def test_shipped_demos_press_their_own_keys_and_the_arm_then_holds(start_graph):
     commands, reports = listen(client, Float64MultiArray, "commands"), []
     client.listen(DiagnosticArray, "/diagnostics", lambda m: reports.extend(m.status))
     assert not commands
-    assert client.node.count_publishers("reward") == 0
+    rewards = listen(client, Reward, "reward")
     assert [client.run(name).outcome for name in ("key_7", "key_3")] == ["finished"] * 2
-    assert client.pressed == "73"
+    assert (client.pressed, rewards) == ("73", [])
     assert_still(client)
     commands.clear()
     client.spin(0.3)

@@ -6,7 +6,6 @@ import safetensors.torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from promptdt_ros.data.dataset import Dataset
 from promptdt_ros.data.demos import DemoStore
 from promptdt_ros.data.episode import Episode
 from promptdt_ros.data.prompts import PromptSettings, prompt_source
@@ -14,7 +13,6 @@ from promptdt_ros.errors import MismatchError, ModelError
 from promptdt_ros.experiments.bench_action import forward_pass
 from promptdt_ros.experiments.evaluate import evaluate
 from promptdt_ros.learn.transformer import Backbone
-from promptdt_ros.policy.envelope import Envelope
 from promptdt_ros.policy.model import Model
 from promptdt_ros.policy.policy import Policy
 from promptdt_ros.policy.stepper import Stepper
@@ -105,14 +103,3 @@ def test_a_demo_or_start_pose_outside_training_is_refused_with_the_reason(model,
     envelope.check_start(start + 2 * np.pi * np.array(jaco.continuous), jaco)
     with pytest.raises(MismatchError, match="the start pose is outside"):
         envelope.check_start(start + turn, jaco)
-
-
-def test_fine_tuning_widens_the_trained_ranges_to_the_new_data(model, jaco, demos):
-    demo = demos.load("key_4")
-    turned = Episode({"joint_pos": demo.obs["joint_pos"] + [1.2, 0, 0, 0, 0, 0]}, demo.actions)
-    new = Envelope.of(Dataset([turned], jaco))
-    with pytest.raises(MismatchError):
-        new.check_demo(demo, jaco)
-    for covered in (demo, turned):
-        model.card.envelope.joined(new, jaco).check_demo(covered, jaco)
-        model.card.envelope.joined(new, jaco).check_start(covered.obs["joint_pos"][0], jaco)
