@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from promptdt_ros.data.dataset import Dataset, read_dataset, write_dataset
 from promptdt_ros.errors import ModelError, SettingsError
@@ -51,8 +52,11 @@ def test_a_killed_run_resumes_to_the_same_weights_as_an_unbroken_one(data, tmp_p
 
     assert 0 == figures["resumed_from"] < resumed["resumed_from"] < 120
     assert Model(broken).card.sha256 == Model(whole).card.sha256
-    assert figures["held_out_loss"] < 0.8  # an untrained model's is above 1
-    assert list((whole / "tensorboard").iterdir())
+    log = EventAccumulator(str(whole / "tensorboard")).Reload()
+    loss, held_out = ([event.value for event in log.Scalars(n)] for n in ("loss", "held_out_loss"))
+    assert loss[-1] < loss[0] / 2
+    assert held_out[-1] == pytest.approx(figures["held_out_loss"])
+    assert held_out[-1] < held_out[0]
     with pytest.raises(ModelError, match="holds a model already"):
         train(read_dataset(data), make_recipe(), whole)
 
