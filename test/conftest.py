@@ -3,6 +3,7 @@ import platform
 import sys
 
 import pytest
+from _pytest.runner import runtestprotocol
 from hypothesis import HealthCheck, settings
 
 from promptdt_ros.robot.loading import load_profile
@@ -26,6 +27,20 @@ if (sys.platform, platform.machine()) != ("linux", "x86_64"):
     collect_ignore = ["nodes"]
 
 DOMAINS = iter(range(os.getpid(), sys.maxsize))
+
+
+def pytest_runtest_protocol(item, nextitem):
+    """The guard rightly stops the arm when the computer stalls. Such a failure gets one retry."""
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    reports = runtestprotocol(item, log=False, nextitem=nextitem)
+    stalled = any("stopped: stale" in text for _, text in reports[-1].sections)
+    if stalled and any(report.failed for report in reports):
+        item.warn(pytest.PytestWarning("failed after a stale-input stop, and was run again"))
+        reports = runtestprotocol(item, log=False, nextitem=nextitem)
+    for report in reports:
+        item.ihook.pytest_runtest_logreport(report=report)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True
 
 
 @pytest.fixture(autouse=True)

@@ -27,6 +27,7 @@ from promptdt_ros.robot.commands import Drive, velocity_to_action
 from promptdt_ros.robot.guard import DISARMED, PERIOD, POLICY, STOPPED, TELEOP, Guard
 from promptdt_ros.robot.kinematics import quaternion
 
+PAUSE, WAKING = 0.06, 0.05  # s
 HEARTBEAT = 0.25  # s between repeats of an unchanged guard/state
 
 
@@ -54,7 +55,7 @@ class GuardNode(Node):
         self._answers = Time()  # the stamp of the observation that the present wish answers
         self._state = GuardState()
         self._timer_at = self._state_at = self._pose_at = time.monotonic()
-        self._late = False
+        self._ticked_at = self._woke_at = -math.inf
 
         self._applied = self.create_publisher(Command, "applied_command", 100)
         self._tool_pose = self.create_publisher(PoseStamped, "tool_pose", 10)
@@ -137,17 +138,22 @@ class GuardNode(Node):
         now = time.monotonic()
         missed, self._timer_at = int((now - self._timer_at) / PERIOD - 0.5), now
         self._diagnostics.missed_ticks += max(missed, 0)
-        # After a pause of this process, fresh messages may still be queued behind this timer.
-        # They get one tick to arrive before anything is called stale.
-        self._late = missed > 3 and not self._late
-        if not self._late:
-            self._tick()
+        self._tick()
+
+    def _waking(self, now: float) -> bool:
+        """After a pause of this process or the whole computer, fresh messages are still on their
+        way. They get a moment to arrive before anything is called stale. A stop never waits.
+        """
+        if now - self._ticked_at > PAUSE and now - self._woke_at > 10 * WAKING:
+            self._woke_at = now
+        self._ticked_at = now
+        return now - self._woke_at < WAKING and self._guard.state != STOPPED
 
     def _tick(self) -> None:
         began, now, guard = time.monotonic(), self._arm.now(), self._guard
         guard.speed_scale = self._settings.values.speed_scale or self._profile.speed_scale
         if not self._lockstep:
-            drive = guard.tick(now, self._arm.stale())
+            drive = None if self._waking(began) else guard.tick(now, self._arm.stale())
         elif self._lockstep.due(now):
             q = guard.joints.position
             drive = guard.tick(now, None, 1 / self._profile.rate_hz) or Drive(0 * q, q)

@@ -146,3 +146,13 @@ def test_the_sawyer_reaches_and_a_stop_leaves_its_gripper_closed(start_graph):
     client.spin(0.8)
     assert (grips, twists) == ([0.04], [])
     assert states[-1].position[-1] > 0.03
+
+
+def test_a_pause_of_the_guard_alone_stops_nothing(start_graph):
+    processes, client = start_graph()
+    goal = client.start("key_3")
+    wait_for_state(client, "policy")
+    processes.by_name["guard"].send_signal(signal.SIGSTOP)
+    client.spin(0.15)
+    processes.by_name["guard"].send_signal(signal.SIGCONT)
+    assert (client.finish(goal).outcome, client.pressed) == ("finished", "3")
