@@ -14,13 +14,13 @@ from rcl_interfaces.srv import ListParameters, SetParameters
 from rclpy.action import ActionClient
 from rclpy.experimental import EventsExecutor
 from rclpy.parameter import Parameter
-from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Bool, Float64, String
 from std_srvs.srv import Trigger
 
 from promptdt_ros.action import ChoosePrompt, RunPolicy
 from promptdt_ros.errors import GraphError
 from promptdt_ros.msg import GuardState
+from promptdt_ros.nodes import middleware
 from promptdt_ros.nodes.common import LATCHED_EVENTS, estop_publisher
 from promptdt_ros.robot.transforms import frame_of
 from promptdt_ros.srv import ListDemos, StartRecording
@@ -38,10 +38,7 @@ class Client:
     ) -> None:
         """`check` is called during every wait, and may raise to end it."""
         self._context, self._check = rclpy.Context(), check
-        quiet = SignalHandlerOptions.NO  # so that Ctrl-C can still cancel a run
-        rclpy.init(
-            args=[], context=self._context, domain_id=domain_id, signal_handler_options=quiet
-        )
+        middleware.init(args=[], context=self._context, domain_id=domain_id)
         self.node = rclpy.create_node(
             f"client_{os.getpid()}",
             namespace="/" + namespace.strip("/"),
@@ -71,6 +68,7 @@ class Client:
         self._choices.destroy()
         self.node.destroy_node()
         self._context.try_shutdown()
+        del self._executor  # which would keep the DDS participant, and its threads, for good
 
     @property
     def tool(self) -> np.ndarray:

@@ -18,14 +18,21 @@ def main(name: str) -> None:
         signal.signal(number, lambda *_: os._exit(0))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # what start-up makes is kept, so searching it for garbage only costs time
+    _spin(name)
+    # DDS says goodbye, and deletes its shared memory, only once the node has been collected.
+    gc.unfreeze()
+    gc.collect()
+    sys.stdout.flush()
+    os._exit(0)  # all is closed; do not wait for the viewer's thread or the interpreter's teardown
 
+
+def _spin(name: str) -> None:
     import rclpy
     from rclpy.experimental import EventsExecutor
-    from rclpy.signals import SignalHandlerOptions
 
-    # Jazzy's own handlers sometimes hang an idle node, and would shut the context down before
-    # the guard could send its stop.
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    from promptdt_ros.nodes import middleware
+
+    middleware.init()
     try:
         with explain_missing_packages():
             node = importlib.import_module(f"promptdt_ros.nodes.{name}").create()
@@ -47,8 +54,6 @@ def main(name: str) -> None:
         executor.remove_node(node)
         node.destroy_node()
         rclpy.try_shutdown()
-    sys.stdout.flush()
-    os._exit(0)  # all is closed; do not wait for the viewer's thread or the interpreter's teardown
 
 
 if __name__ == "__main__":

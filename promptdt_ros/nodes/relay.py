@@ -6,15 +6,14 @@ Run as `python -m promptdt_ros.nodes.relay policy|guard default|events EVERY --r
 import sys
 from itertools import cycle
 
-import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
 from promptdt_ros.msg import Command
+from promptdt_ros.nodes import middleware
 from promptdt_ros.nodes.common import ANY_PUBLISHER
 
 EXECUTORS = {"default": SingleThreadedExecutor, "events": EventsExecutor}
@@ -42,7 +41,7 @@ def relay_commands(node: Node, _every: int) -> None:
 
 
 def main(hop: str, executor: str, every: str) -> None:
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    middleware.init()
     node = Node(f"bare_{hop}")
     {"policy": relay_states, "guard": relay_commands}[hop](node, int(every))
     spinner = EXECUTORS[executor]()
