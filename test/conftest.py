@@ -1,11 +1,8 @@
 import os
 import platform
 import sys
-import threading
-import time
 
 import pytest
-from _pytest.runner import runtestprotocol
 from hypothesis import HealthCheck, settings
 
 from promptdt_ros.robot.loading import load_profile
@@ -29,35 +26,6 @@ if (sys.platform, platform.machine()) != ("linux", "x86_64"):
     collect_ignore = ["nodes"]
 
 DOMAINS = iter(range(os.getpid(), sys.maxsize))
-STALLS = [0.0]  # when this process woke from a pause that the guard would not have sat out
-
-
-def watch_for_stalls():
-    while True:
-        slept = time.monotonic()
-        time.sleep(0.05)
-        if (woke := time.monotonic()) - slept > 0.15:
-            STALLS.append(woke)
-
-
-threading.Thread(target=watch_for_stalls, daemon=True).start()
-
-
-def pytest_runtest_protocol(item, nextitem):
-    """The guard rightly stops the arm when the computer stalls. Such a failure gets one retry."""
-    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-    began, reports = time.monotonic(), runtestprotocol(item, log=False, nextitem=nextitem)
-    stalled = any("stopped: stale" in text for _, text in reports[-1].sections)
-    stalled |= item.path.parent.name == "nodes" and STALLS[-1] > began
-    if stalled and any(report.failed for report in reports):
-        item.warn(
-            pytest.PytestWarning("failed after a stall or a stale-input stop, and was run again")
-        )
-        reports = runtestprotocol(item, log=False, nextitem=nextitem)
-    for report in reports:
-        item.ihook.pytest_runtest_logreport(report=report)
-    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
-    return True
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import uuid
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,6 +14,7 @@ import numpy as np
 from promptdt_ros.data.demos import DemoStore
 from promptdt_ros.errors import GraphError
 from promptdt_ros.nodes.client import Client
+from promptdt_ros.nodes.graph import private_namespace
 from promptdt_ros.nodes.ideal_arm import IdealArm
 from promptdt_ros.nodes.rehearsal import private_graph
 from promptdt_ros.policy.card import CARD
@@ -61,11 +61,8 @@ def _ours(state_hz: int, rate: int, rng: np.random.Generator) -> tuple[list[floa
         path, model = _at_rate(rate, Path(folder))
         profile = load_profile(path)
         start = DemoStore(profile, [model / "demos"]).load(DEMO).obs["joint_pos"][0]
-        arguments = {"profile": str(path), "model": str(model)}
-        with private_graph("jaco_dial", ["mujoco_bridge"], console=True, **arguments) as (
-            _,
-            client,
-        ):
+        arguments = {"profile": str(path), "model": str(model), "console": True}
+        with private_graph("jaco_dial", ["mujoco_bridge"], None, **arguments) as (_, client):
             arm = IdealArm(client, profile, state_hz)
             client.wait_ready()
             for _run in range(RUNS):
@@ -92,7 +89,7 @@ def _at_rate(rate: int, folder: Path) -> tuple[Path, Path]:
 
 
 def _bare(state_hz: int, rate: int, executor: str) -> list[float]:
-    namespace = f"/promptdt_{uuid.uuid4().hex[:8]}"
+    namespace = private_namespace()
     with ExitStack() as stack:
         for hop in ("policy", "guard"):
             program = [sys.executable, "-m", "promptdt_ros.nodes.relay", hop, executor]

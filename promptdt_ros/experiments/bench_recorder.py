@@ -3,7 +3,6 @@
 import os
 import tempfile
 import time
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,7 @@ from promptdt_ros.data.bags.messages import JOINT_STATE, types
 from promptdt_ros.data.bags.reader import find_bags
 from promptdt_ros.data.demos import find_demos, read_demo
 from promptdt_ros.nodes.client import Client
-from promptdt_ros.nodes.graph import LOCAL_ONLY, describe
+from promptdt_ros.nodes.graph import LOCAL_ONLY, describe_private, private_namespace
 from promptdt_ros.nodes.processes import Processes
 from promptdt_ros.progress import track
 from promptdt_ros.srv import StartRecording
@@ -83,11 +82,12 @@ def _recording() -> Iterator[tuple[Processes, Client, Counter, Path]]:
     """On a topic of its own, so that no real arm's nodes hear it."""
     os.environ.update(LOCAL_ONLY)
     with tempfile.TemporaryDirectory() as scratch:
-        folder, name = Path(scratch), f"/promptdt_{uuid.uuid4().hex[:8]}"
+        folder, name = Path(scratch), private_namespace()
         text = f"{{name: counter, rate_hz: 20, joints: [a, b, c], joint_states: {name}/states}}"
         (profile := folder / "arm.yaml").write_text(text)
-        graph = describe("collect", {"profile": str(profile), "namespace": name, "console": False})
-        graph.nodes[:] = [node for node in graph.nodes if node.name != "policy"]
+        graph = describe_private(
+            "collect", {"profile": str(profile), "namespace": name}, ["policy"]
+        )
         with Processes(graph, {"PROMPTDT_HOME": scratch}) as processes, Client(name) as client:
             client.wait(lambda: client.node.count_subscribers(f"{name}/states") == 2, "nodes", 60)
             (counter := Counter(client, topic=f"{name}/states")).send(0.5, RATE)

@@ -5,14 +5,13 @@ import subprocess
 import sys
 import tempfile
 import time
-import uuid
 from functools import partial
 from statistics import median
 from typing import Any
 
 from promptdt_ros.experiments.timing import timed
 from promptdt_ros.nodes.client import Client
-from promptdt_ros.nodes.graph import GRAPHS, LOCAL_ONLY
+from promptdt_ros.nodes.graph import GRAPHS, LOCAL_ONLY, private_namespace
 from promptdt_ros.progress import track
 
 PROMPTDT = [sys.executable, "-m", "promptdt_ros.cli.main"]
@@ -32,7 +31,7 @@ def bench_startup(seed: int = 0) -> dict[str, Any]:
 
 def _launch(name: str, seed: int) -> float:
     """From `promptdt up` until the guard has joint states and the policy takes goals."""
-    namespace = f"promptdt_{uuid.uuid4().hex[:8]}"
+    namespace = private_namespace()
     words = [*PROMPTDT, "up", name, f"namespace:={namespace}", f"seed:={seed}"]
     with tempfile.TemporaryDirectory() as home, Client(namespace) as client:
         began, environment = time.perf_counter(), os.environ | {"PROMPTDT_HOME": home}

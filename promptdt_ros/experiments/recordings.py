@@ -1,23 +1,20 @@
 """Bags made by the scripted expert through the ROS graph, and the same bags stripped."""
 
 import time
-import uuid
 from pathlib import Path
 
 from promptdt_ros.data.bags.messages import JOINT_STATE
 from promptdt_ros.data.bags.reader import find_bags
 from promptdt_ros.data.bags.writer import EpisodeFile
-from promptdt_ros.nodes.graph import describe
+from promptdt_ros.nodes.graph import describe_private
 from promptdt_ros.nodes.processes import Processes
 
 
 def record(profile: str, episodes: int, folder: Path, seed: int) -> Path:
     """Fill a new bag in `folder` with training tasks, in lockstep. Returns the bag."""
-    namespace, before = f"promptdt_{uuid.uuid4().hex[:8]}", set(folder.glob("*"))
+    before = set(folder.glob("*"))
     given = {"profile": profile, "episodes": episodes, "out": str(folder), "seed": seed}
-    with Processes(
-        describe("collect", given | {"lockstep": True, "namespace": namespace})
-    ) as graph:
+    with Processes(describe_private("collect", given | {"lockstep": True})) as graph:
         while not graph.ended():
             time.sleep(0.1)
         if graph.by_name["expert"].poll() != 0:

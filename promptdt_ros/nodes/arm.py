@@ -3,23 +3,23 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 
 from builtin_interfaces.msg import Time
 from rclpy.node import Node
-from rclpy.subscription import Subscription
 from rclpy.wait_for_message import wait_for_message
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float32, Float64, String
 
 from promptdt_ros.msg import Reward
-from promptdt_ros.nodes.common import ANY_PUBLISHER, DISCOVERY, LATCHED, seconds, steady_timer
+from promptdt_ros.nodes.common import ANY_PUBLISHER, LATCHED, seconds
+from promptdt_ros.nodes.on_demand import OnDemand
 from promptdt_ros.robot.joint_states import JointMerger
 from promptdt_ros.robot.loading import load_profile, with_urdf
 from promptdt_ros.robot.profile import Profile
 
 CLOCK_STALL = 0.1  # s without /clock, after which control time runs on by itself
 JOINING = 0.5  # s in which a new subscription is expected to hear something
-LINGER = DISCOVERY + 1  # s for which it is kept in any case
 
 
 def resolve_profile(node: Node, name: str, wait: bool = True) -> Profile:
@@ -60,37 +60,28 @@ class Arm:
         joints: JointMerger | None = None,
         needed: Callable[[], object] | None = None,
     ) -> None:
-        """With `needed`, joint states are heard only after `listen`, and for as long as it holds.
-
-        Each process that wakes for a joint state takes a core from the control loop.
-        """
+        """With `needed`, joint states are heard from `states.listen`, for as long as it holds."""
         self.joints = joints or JointMerger(profile)
         self.stamp = Time()  # of the latest reading
         self._node, self._lockstep, self._on_reading = node, lockstep, on_reading
         self._now, self._clock_was = 0.0, 0.0
         self._asked_at = self._clock_moved_at = time.monotonic()
-        self._topic, self._wanted_at = profile.topic(profile.joint_states), 0.0
-        self.subscription: Subscription | None = None
-        if needed and profile.kinematics and not lockstep:  # else there is no loop to keep on time
-            steady_timer(node, 1.0, lambda: self._lapse(bool(needed())))
-        else:
-            self.listen()
-
-    def listen(self) -> None:
-        self._wanted_at = time.monotonic()
-        self.subscription = self.subscription or self._node.create_subscription(
-            JointState, self._topic, self._take, ANY_PUBLISHER
-        )
+        topic = profile.topic(profile.joint_states)
+        subscribe = partial(node.create_subscription, JointState, topic, self._take, ANY_PUBLISHER)
+        timed = profile.kinematics and not lockstep  # else there is no loop to keep on time
+        self.states = OnDemand(node, subscribe, needed if timed else None, self._forget)
 
     @property
     def joining(self) -> bool:
-        """Whether the first reading after `listen` may still be on its way."""
-        return time.monotonic() - self._wanted_at < JOINING and bool(self.stale())
+        """Whether the first reading after `states.listen` may still be on its way."""
+        return time.monotonic() - self.states.wanted_at < JOINING and bool(self.stale())
 
-    def _lapse(self, needed: bool) -> None:
-        if self.subscription and not needed and time.monotonic() - self._wanted_at > LINGER:
-            self._node.destroy_subscription(self.subscription)
-            self.subscription, self.joints.gripper = None, math.nan  # which has no age of its own
+    def stamp_now(self) -> Time:
+        """The latest reading's stamp or, while none are heard, the node's time."""
+        return self.stamp if self.states.subscription else self._node.get_clock().now().to_msg()
+
+    def _forget(self) -> None:
+        self.joints.gripper = math.nan  # which has no age of its own
 
     def stale(self) -> str | None:
         """Judged by arrival on this computer's steady clock, whatever stamps and /clock say."""

@@ -118,6 +118,8 @@ class Client:
             return any(answer.done() for answer in answers)
 
         self.wait(answered, f"an answer from {name}", timeout)
+        for answer in answers:
+            service.remove_pending_request(answer)
 
     def _service(self, kind: Any, name: str, timeout: float = PATIENCE) -> Any:
         if name not in self._services:
@@ -138,9 +140,9 @@ class Client:
 
     def set_parameter(self, node: str, name: str, value: Any) -> None:
         parameters = [Parameter(name, value=value).to_parameter_msg()]
-        result = self.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results[
-            0
-        ]
+        (result,) = self.call(
+            SetParameters, f"{node}/set_parameters", parameters=parameters
+        ).results
         if not result.successful:
             raise GraphError(result.reason)
 

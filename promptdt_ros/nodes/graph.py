@@ -1,7 +1,8 @@
 """The one description of each graph, for `ros2 launch` and for `promptdt up`."""
 
 import json
-from collections.abc import Mapping
+import uuid
+from collections.abc import Collection, Mapping
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -143,6 +144,16 @@ def describe(name: str, given: Mapping[str, Any]) -> Graph:
         listen = {"host": str(args.console_host), "port": args.console_port}
         nodes.append(NodeSpec("console", shared | listen | {"model": model, "task": task}))
     return Graph(args.namespace, nodes, environment)
+
+
+def describe_private(name: str, given: Mapping[str, Any], without: Collection[str] = ()) -> Graph:
+    """By default in a new namespace and with no console. It lacks the nodes in `without`."""
+    graph = describe(name, {"namespace": private_namespace(), "console": False, **given})
+    return graph._replace(nodes=[node for node in graph.nodes if node.name not in without])
+
+
+def private_namespace() -> str:
+    return f"/promptdt_{uuid.uuid4().hex[:8]}"
 
 
 def _checked_model(name: str, profile: Profile) -> str:

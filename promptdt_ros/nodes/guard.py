@@ -57,6 +57,7 @@ class GuardNode(Node):
         self._state, self._applied_message = GuardState(), Command()
         self._timer_at = self._state_at = self._pose_at = time.monotonic()
         self._ticked_at = self._woke_at = -math.inf
+        self._pose_owed = False  # for the latest reading
 
         self._applied = self.create_publisher(Command, "applied_command", 100)
         self._tool_pose = self.create_publisher(PoseStamped, "tool_pose", 10)
@@ -123,22 +124,16 @@ class GuardNode(Node):
 
     def _on_reading(self) -> None:
         self._guard.prepare()
+        self._pose_owed = True
         if self._lockstep:
             self._tick()
-        elif time.monotonic() - self._pose_at < PERIOD / 2:
-            return
-        self._pose_at = time.monotonic()
-        tool = self._profile.chain.frames(self._arm.joints.position)[-1]
-        pose = np.append(tool[:3, 3], quaternion(tool[:3, :3]))
-        self._tool_pose.publish(pose_message(pose, self._arm.stamp, self._base))
 
     def _on_timer(self) -> None:
         now = time.monotonic()
         missed, self._timer_at = int((now - self._timer_at) / PERIOD - 0.5), now
         self._diagnostics.missed_ticks += max(missed, 0)
-        if (
-            self._lockstep or now - self._ticked_at > PERIOD / 4
-        ):  # else a fast policy has just ticked
+        # A fast policy may have just ticked.
+        if self._lockstep or now - self._ticked_at > PERIOD / 4:
             self._tick()
 
     def _waking(self, now: float) -> bool:
@@ -164,6 +159,16 @@ class GuardNode(Node):
             self._send(drive)
             self._diagnostics.tick(began)
         self._publish_state()
+        if self._pose_owed and (self._lockstep or began - self._pose_at > PERIOD / 2):
+            self._pose_owed, self._pose_at = False, began
+            self._publish_pose()
+
+    def _publish_pose(self) -> None:
+        """After a tick and not on a reading, where it would hold up the command."""
+        if self._tool_pose.get_subscription_count():
+            tool = self._profile.chain.frames(self._arm.joints.position)[-1]
+            pose = np.append(tool[:3, 3], quaternion(tool[:3, :3]))
+            self._tool_pose.publish(pose_message(pose, self._arm.stamp, self._base))
 
     def _stale(self, wall: float, now: float) -> str | None:
         """A policy that is starved of joint states may look late before they do. They are named."""

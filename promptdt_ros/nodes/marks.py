@@ -10,15 +10,12 @@ from promptdt_ros.nodes.common import serve
 
 class Marks:
     def __init__(self, node: Node, arm: Arm) -> None:
-        self._clock = node.get_clock()
         self._arm, self._rewards = arm, node.create_publisher(Reward, "reward", 1000)
         serve(node, Trigger, "mark/success", lambda _: self.mark(True))
         serve(node, Trigger, "mark/failure", lambda _: self.mark(False))
 
     def mark(self, success: bool) -> str:
         reward = Reward(value=float(success), done=True, success=success)
-        reward.header.stamp = (
-            self._arm.stamp if self._arm.subscription else self._clock.now().to_msg()
-        )
+        reward.header.stamp = self._arm.stamp_now()
         self._rewards.publish(reward)
         return f"marked as a {'success' if success else 'failure'}"

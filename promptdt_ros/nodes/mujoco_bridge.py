@@ -101,9 +101,6 @@ class MujocoBridge(Node):
         # The guard repeats a run's last target for a moment, which would pull the arm back there.
         if self._profile.command.type in POSITION_TYPES:
             await self._waiter.until(lambda: time.monotonic() - self._commanded_at > HOLD_TIME, 0.5)
-        return self._reset()
-
-    def _reset(self) -> str:
         self._robot.time += 1 / self._profile.rate_hz  # a new state needs a new stamp
         self._robot.reset()
         self._keys_told, self._feedback = 0, Feedback(0.0, False, False)

@@ -39,7 +39,7 @@ class PolicyLoop:
         self._lockstep = lockstep
         self._subscriptions = [
             *self.senses.subscriptions,
-            self.arm.subscription,
+            self.arm.states.subscription,
             *subscribe_reward(node, profile, self._on_reward),
         ]
 

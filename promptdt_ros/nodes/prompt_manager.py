@@ -3,6 +3,7 @@
 It also hosts the gamepad and the success marks, which are too small for a process each.
 """
 
+from functools import partial
 from typing import Annotated
 
 from builtin_interfaces.msg import Time
@@ -24,6 +25,7 @@ from promptdt_ros.nodes.common import DISCOVERY, LATCHED, Waiter, seconds, serve
 from promptdt_ros.nodes.gamepad import Gamepad
 from promptdt_ros.nodes.markers import demo_markers
 from promptdt_ros.nodes.marks import Marks
+from promptdt_ros.nodes.on_demand import OnDemand
 from promptdt_ros.nodes.parameters import NodeSettings, Parameters
 from promptdt_ros.nodes.prompt_message import to_message
 from promptdt_ros.nodes.senses import Senses
@@ -49,13 +51,13 @@ class PromptManager(Node):
         self._name, self._lockstep = "", settings.lockstep
         self._journal: Journal | None = None
         self._waiter = Waiter(self)
-        self._arm = Arm(
-            self, profile, settings.lockstep, self._on_reading, needed=lambda: self._journal
-        )
+        recording = None if settings.lockstep else lambda: self._journal
+        self._arm = Arm(self, profile, settings.lockstep, self._on_reading, needed=recording)
         self._senses = Senses(self, profile, self._arm.joints, self._on_pose)
         self._prompts = self.create_publisher(Prompt, "prompt", LATCHED)
         self._markers = self.create_publisher(MarkerArray, "markers", LATCHED)
-        self.create_subscription(Command, "applied_command", self._on_command, 100)
+        hear = partial(self.create_subscription, Command, "applied_command", self._on_command, 100)
+        self._commands = OnDemand(self, hear, recording)
         subscribe_reward(self, profile, self._on_reward)
         serve(self, StartRecording, "prompt_manager/start_recording", self._start)
         serve(self, Trigger, "prompt_manager/stop_recording", self._stop)
@@ -108,7 +110,8 @@ class PromptManager(Node):
         return (self._lockstep and seconds(stamp)) or self._arm.now()
 
     async def _start(self, request: StartRecording.Request) -> str:
-        self._arm.listen()
+        self._commands.listen()  # first, so that the guard knows of it before a reading comes
+        self._arm.states.listen()
         await self._waiter.until(lambda: not self._unready(), DISCOVERY)
         if self._journal:
             raise GraphError(f"'{self._name}' is being recorded; stop or discard it first")

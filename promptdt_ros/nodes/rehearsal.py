@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,7 @@ from std_msgs.msg import Float64
 from promptdt_ros.errors import GraphError
 from promptdt_ros.nodes.client import Client
 from promptdt_ros.nodes.common import pose_message, seconds
-from promptdt_ros.nodes.graph import describe
+from promptdt_ros.nodes.graph import describe_private
 from promptdt_ros.nodes.processes import Processes
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.sim.operator import Operator
@@ -30,9 +29,7 @@ def private_graph(
 
     It is ready for use, unless the caller takes the place of the nodes in `without`.
     """
-    defaults = {"namespace": f"promptdt_{uuid.uuid4().hex[:8]}", "console": False}
-    graph = describe(name, defaults | arguments)
-    graph.nodes[:] = [node for node in graph.nodes if node.name not in without]
+    graph = describe_private(name, arguments, without)
     os.environ.update(graph.environment)  # the client stays on this machine too
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -40,7 +37,7 @@ def private_graph(
         Client(graph.namespace, check=processes.check) as client,
     ):
         if not without:
-            client.wait_ready(bridge="mujoco_bridge" in processes.by_name)
+            client.wait_ready(bridge=True)
         yield processes, client
 
 

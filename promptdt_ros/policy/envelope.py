@@ -63,9 +63,8 @@ class Envelope(Settings):
             spans["joints"] = Span.of(middle + shortest_way(profile, middle, q), JOINT_MARGIN)
         if profile.kinematics:
             every_link = (profile.chain.frames(e.obs["joint_pos"]) for e in dataset.episodes)
-            tools = [
-                frames[:, -1, :3].copy() for frames in every_link
-            ]  # a view would keep them all
+            # Copied, since a view would keep every link's frame.
+            tools = [frames[:, -1, :3].copy() for frames in every_link]
             goals = [t[_goals(e, profile), :, 3] for t, e in zip(tools, dataset.episodes)]
             every = np.concatenate(tools)
             spans["tool"] = Span.of(every[:, :, 3], TOOL_MARGIN)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from promptdt_ros.robot.grip import grip_actions
+from promptdt_ros.robot.limits import peak
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.robot.transforms import way_between
 
@@ -69,4 +70,4 @@ def advance_target(target: np.ndarray, q: np.ndarray, step: np.ndarray) -> np.nd
     """Move a position target by `step`, without running away from an arm that lags at `q`."""
     lead = target + step - q
     # Just inside the limit, so that rounding never takes it over.
-    return q + lead / max(1.0, float(np.abs(lead).max()) / (MAX_LEAD - 1e-9))
+    return q + lead / max(1.0, peak(lead) / (MAX_LEAD - 1e-9))

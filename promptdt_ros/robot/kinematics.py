@@ -1,15 +1,14 @@
 """Forward and inverse kinematics of a serial arm."""
 
-from collections.abc import Callable
 from itertools import accumulate
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from promptdt_ros.robot.links import Link, Mimic, Origin
+from promptdt_ros.robot.remembered import Remembered
 from promptdt_ros.robot.transforms import skew, way_between
 
-Result = TypeVar("Result")
 REACH = 0.4  # m per rad, to compare a tool's motion with a joint's
 DAMPING = 0.01  # bounds joint speeds near a singularity
 _DAMPED = DAMPING**2 * np.eye(6)
@@ -43,20 +42,6 @@ class Pose(NamedTuple):
         return way_between(self.frames[..., -1, :, :], frames)
 
 
-class _Remembered(Generic[Result]):
-    """Keeps the last result: one control step, or one new demo, asks for it several times."""
-
-    def __init__(self, work: Callable[[np.ndarray], Result]) -> None:
-        self._work = work
-        self._last: tuple = (None, None)
-
-    def __call__(self, q: np.ndarray) -> Result:
-        asked, last = (q.shape, q.tobytes()), self._last
-        if last[0] != asked:
-            last = self._last = asked, self._work(q)
-        return last[1]
-
-
 class Chain:
     """Forward kinematics and limits of `links`, ending in `tool`."""
 
@@ -75,7 +60,7 @@ class Chain:
         mimics = [link.mimic or Mimic(joint=places.index(n)) for n, link in enumerate(links)]
         self.coupling = np.array([m.multiplier * np.eye(len(driven))[m.joint] for m in mimics])
         self.offsets = np.array([mimic.offset for mimic in mimics])
-        self._every_frame, self._pose = _Remembered(self._forward), _Remembered(self._with_jacobian)
+        self._every_frame, self._pose = Remembered(self._forward), Remembered(self._with_jacobian)
         # Rodrigues' formula: a joint's transform is origin (I + K² + sin q K - cos q K²), with q
         # for sin q if it slides. So one product of those terms and `_basis` gives every link's.
         count, each = len(links), np.arange(len(links))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from promptdt_ros.robot.profile import Profile
+from promptdt_ros.robot.remembered import Remembered
 
 BRAKING_TIME = 0.25  # s: a limit is approached no faster than the distance to it over this time
 PROBE = 1e-6  # rad
@@ -21,7 +22,6 @@ ROUNDING = 1e-3  # a motion this close to parallel with a wall does not count as
 class Surroundings(NamedTuple):
     """The limits as they stand at one pose."""
 
-    pose: bytes
     allowed: np.ndarray  # (limits,): the speed at which each may be approached
     closing: np.ndarray  # (limits, joints): the speed at which a joint velocity does so
     tool: np.ndarray  # (3, joints): the tool's velocity
@@ -48,7 +48,8 @@ class Limiter:
         self._names += ["self-collision"] * len(self._pairs)
         self._rounding = ROUNDING * (np.arange(len(self._names)) >= 2 * joints)
         self._probes = PROBE * np.eye(joints + 1, joints, -1)
-        self._around = self._survey(np.zeros(joints))
+        # Most of the work of a `step`, which can be done before the wish is known.
+        self.look = Remembered(self._survey)
 
     def clearances(self, q: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For poses (n, joints): the room left before each limit (n, limits), and the tools."""
@@ -64,15 +65,10 @@ class Limiter:
         parts.append(apart - 2 * self._limits.link_radius)
         return np.minimum(np.concatenate(parts, axis=1), 1e3), points[:, -1]
 
-    def look(self, q: np.ndarray) -> None:
-        """Most of the work of a `step` at `q`, which can be done before the wish is known."""
-        if q.tobytes() != self._around.pose:
-            self._around = self._survey(q)
-
     def step(self, q: np.ndarray, wanted: np.ndarray, dt: float, scale: float = 1.0) -> np.ndarray:
         """The velocity (joints,) to send for the next `dt` s, with the arm at `q`."""
-        self.look(q)
-        share, self.reason = self._allowed(wanted := wanted / max(1.0, peak(wanted / self.speed)))
+        around, wanted = self.look(q), wanted / max(1.0, peak(wanted / self.speed))
+        share, self.reason = self._allowed(around, wanted)
         wanted = wanted * (share * scale)
         change = wanted - self.velocity
         excess = peak(change) / (self._limits.acceleration * dt)
@@ -82,7 +78,7 @@ class Limiter:
             # The ramp is a mix of two directions, which needs a check of its own. Braking for a
             # limit may be harder than the acceleration limit.
             ramped = self.velocity + change / excess
-            self.velocity = ramped * self._allowed(ramped)[0]
+            self.velocity = ramped * self._allowed(around, ramped)[0]
         return self.velocity
 
     def passed(self, q: np.ndarray) -> str:
@@ -97,11 +93,10 @@ class Limiter:
         room, tool = self.clearances(q + self._probes)
         closing, moving = (room[0] - room[1:]).T / PROBE, (tool[1:] - tool[0]).T / PROBE
         # Past a limit there is no room, and only motion that comes back is left.
-        return Surroundings(q.tobytes(), np.maximum(room[0], NONE) / BRAKING_TIME, closing, moving)
+        return Surroundings(np.maximum(room[0], NONE) / BRAKING_TIME, closing, moving)
 
-    def _allowed(self, velocity: np.ndarray) -> tuple[float, str]:
+    def _allowed(self, around: Surroundings, velocity: np.ndarray) -> tuple[float, str]:
         """The share of `velocity` that may be sent, and the limit that all but stops it."""
-        around = self._around
         tool_speed = math.hypot(*around.tool.dot(velocity).tolist())
         closing = around.closing.dot(velocity) - (self._rounding * tool_speed + CREEP)
         tightest = (closing / around.allowed).argmax()

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -49,6 +50,8 @@ def test_the_graph_starts_runs_and_ends_on_ctrl_c(command, tmp_path):
             task = client.call(GetParameters, "mujoco_bridge/get_parameters", names=["task"])
         ran = subprocess.run([PROMPTDT, "run", "key_0", "--json"], capture_output=True, text=True)
         nodes = psutil.Process(started.pid).children(recursive=True)
+        maps = (found.path for node in nodes for found in node.memory_maps())
+        segments = {path for path in maps if re.fullmatch("/dev/shm/fastrtps_[0-9a-f]+", path)}
     finally:
         os.killpg(started.pid, signal.SIGINT)
         started.wait(20)
@@ -56,8 +59,20 @@ def test_the_graph_starts_runs_and_ends_on_ctrl_c(command, tmp_path):
     assert json.loads(ran.stdout)["outcome"] == "finished"
     assert len(nodes) >= 4
     assert not [node for node in nodes if node.is_running()]
+    assert len(segments) >= 4
+    assert not [path for path in segments if Path(path).exists()]
     assert "Traceback" not in log.read_text()
     assert started.returncode == 0
+
+
+def test_a_closed_client_leaves_no_thread_behind():
+    def threads_after_a_client():
+        with Client() as client:
+            client.spin(0.05)
+        return psutil.Process().num_threads()
+
+    first = threads_after_a_client()  # Fast DDS keeps a few for the whole process
+    assert threads_after_a_client() <= first
 
 
 def test_killing_up_leaves_no_node_behind():

@@ -1,27 +1,16 @@
 import json
 import subprocess
 import sys
-import uuid
 
 import pytest
 from std_msgs.msg import Bool
 
 from promptdt_ros.cli.plan import carry_out
 from promptdt_ros.errors import GraphError
-from promptdt_ros.nodes.client import Client
-from promptdt_ros.nodes.graph import describe
-from promptdt_ros.nodes.processes import Processes
 
 
-@pytest.fixture
-def client():
-    graph = describe("jaco_dial", {"namespace": f"plan_{uuid.uuid4().hex[:8]}", "lockstep": True})
-    with Processes(graph), Client(graph.namespace) as client:
-        client.wait_ready(bridge=True)
-        yield client
-
-
-def test_a_plan_is_carried_out_and_the_first_skill_that_fails_ends_it(client):
+def test_a_plan_is_carried_out_and_the_first_skill_that_fails_ends_it(start_graph):
+    _, client = start_graph(lockstep=True)
     presses_what_a_goal_in_words_asks_for(client)
     client.pressed = ""
     stops_at_a_failure(client)

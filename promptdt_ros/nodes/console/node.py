@@ -40,7 +40,7 @@ class ConsoleNode(Node):
         scene = make_scene(profile, settings.task)
         prompt = Model(settings.model).card.prompt if settings.model else PromptSettings()
         self._tabs: set[Tab] = set()
-        self._watch = Watch(self, profile, scene, prompt, self._tabs)
+        self._watch = Watch(self, profile, scene, prompt, needed=lambda: self._tabs)
         self._actions, self._control = Actions(self, self._watch), Control()
         self._jogging = False
         self._twists = self.create_publisher(Twist, "teleop/cmd_vel", 10)
@@ -62,7 +62,7 @@ class ConsoleNode(Node):
             tab, event, message = self._server.events.get()
             if event == "opened":
                 self._tabs.add(tab)
-                self._watch.arm.listen()
+                self._watch.arm.states.listen()
                 self._list_demos()
             elif event == "closed":
                 self._on_closed(tab)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sized
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,11 +26,11 @@ KEYS_KEPT = 24
 
 class Watch:
     def __init__(
-        self, node: Node, profile: Profile, scene: Any, prompt: PromptSettings, tabs: Sized
+        self, node: Node, profile: Profile, scene: Any, prompt: PromptSettings, needed: Callable
     ) -> None:
         self._profile, self._scene, self._prompt = profile, scene, prompt
         self._prefix = node.get_namespace().rstrip("/")
-        self.arm = Arm(node, profile, False, lambda: None, needed=lambda: len(tabs))
+        self.arm = Arm(node, profile, False, lambda: None, needed=needed)
         self._tracking = Senses(node, profile, self.arm.joints, lambda: None).tracking
         self.pressed = ""
         self._presses = 0
