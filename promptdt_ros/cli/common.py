@@ -23,5 +23,16 @@ def report(result: Mapping[str, Any], as_json: bool, indent: str = "") -> None:
         if isinstance(value, Mapping):
             print(f"{indent}{name}:")
             report(value, False, indent + "  ")
+        elif isinstance(value, list) and any(isinstance(item, Mapping) for item in value):
+            print(f"{indent}{name}:", *(f"{indent}  {as_line(item)}" for item in value), sep="\n")
         else:
-            print(f"{indent}{name}: {f'{value:.4g}' if isinstance(value, float) else value}")
+            print(f"{indent}{name}: {as_line(value)}")
+
+
+def as_line(value: Any) -> str:
+    """For a person to read."""
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name} {as_line(item) or 'none'}" for name, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(as_line, value)) or "none"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from promptdt_ros.cli.common import Json, Overwrite, report
+from promptdt_ros.cli.common import Json, Overwrite, as_line, report
 from promptdt_ros.cli.convert import OwnRobot
 from promptdt_ros.errors import DataError
 
@@ -86,15 +86,12 @@ def _data(path: Path, robot: str | None) -> tuple[dict[str, Any], Callable]:
 
 
 def _readable(value: Any, name: str = "") -> Any:
-    if isinstance(value, list):
-        return ("; " if name == "notes" else ", ").join(map(str, value)) or "none"
+    if isinstance(value, list) and name == "notes":
+        return "; ".join(map(str, value)) or "none"
     if not isinstance(value, dict):
         return value
     if name == "tasks":
-        lines = {
-            task: ", ".join(f"{key} {figure:.4g}" for key, figure in figures.items())
-            for task, figures in list(value.items())[:MOST_TASKS]
-        }
+        lines = {task: as_line(figures) for task, figures in list(value.items())[:MOST_TASKS]}
         return lines | (
             {"...": f"{len(value)} in all; --json lists them"} if len(value) > MOST_TASKS else {}
         )

@@ -13,9 +13,10 @@ from promptdt_ros.jobs import run_jobs
 from promptdt_ros.policy.model import Model
 from promptdt_ros.policy.policy import Policy
 from promptdt_ros.robot.profile import Profile
-from promptdt_ros.sim.base import ArmEnv, Split
+from promptdt_ros.sim.base import ArmEnv
 from promptdt_ros.sim.envs import shared_env
 from promptdt_ros.sim.rollout import MAX_STEPS, Actor, demonstrate, rollout
+from promptdt_ros.sim.tasks import Split
 from promptdt_ros.sim.tracker import Tracker
 from promptdt_ros.sim.trials import Trial
 

@@ -19,9 +19,9 @@ from promptdt_ros.nodes.mujoco_bridge import BridgeSettings, MujocoBridge
 from promptdt_ros.progress import track
 from promptdt_ros.robot.commands import action_to_velocity, grip_of
 from promptdt_ros.robot.ticks import Ticker
-from promptdt_ros.sim.base import Feedback
 from promptdt_ros.sim.expert import Expert
 from promptdt_ros.sim.rollout import MAX_STEPS, SETTLE_STEPS
+from promptdt_ros.sim.tasks import Feedback
 from promptdt_ros.srv import StartRecording
 
 NOISE = 0.22  # of the speed limit, at most: a model must see the way back to the path

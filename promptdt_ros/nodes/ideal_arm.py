@@ -6,7 +6,8 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
 from promptdt_ros.msg import Command
-from promptdt_ros.nodes.client import MATCHING, Client
+from promptdt_ros.nodes.caller import MATCHING
+from promptdt_ros.nodes.client import Client
 from promptdt_ros.nodes.common import seconds, steady_timer
 from promptdt_ros.nodes.stopwatch import waiting
 from promptdt_ros.robot.profile import Profile

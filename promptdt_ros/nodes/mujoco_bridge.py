@@ -22,8 +22,8 @@ from promptdt_ros.nodes.parameters import NodeSettings, Parameters
 from promptdt_ros.robot.commands import POSITION_TYPES
 from promptdt_ros.robot.guard import HOLD_TIME
 from promptdt_ros.robot.loading import load_profile
-from promptdt_ros.sim.base import Feedback
 from promptdt_ros.sim.robot import SimulatedRobot
+from promptdt_ros.sim.tasks import Feedback
 
 LONGEST_STEP = 0.05  # s: after a pause the simulation falls behind, and does not leap
 SENSOR_PERIOD = 0.029  # s, as from a camera

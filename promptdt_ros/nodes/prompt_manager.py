@@ -29,7 +29,7 @@ from promptdt_ros.nodes.on_demand import OnDemand
 from promptdt_ros.nodes.parameters import NodeSettings, Parameters
 from promptdt_ros.nodes.prompt_message import to_message
 from promptdt_ros.nodes.senses import Senses
-from promptdt_ros.policy.model import find_model
+from promptdt_ros.policy.model import Model
 from promptdt_ros.robot.joy import JoyMapping
 from promptdt_ros.srv import ListDemos, LoadDemo, StartRecording
 
@@ -45,7 +45,7 @@ class PromptManager(Node):
         super().__init__("prompt_manager")
         settings = Parameters(self, PromptManagerSettings).values
         profile = self._profile = resolve_profile(self, settings.profile)
-        shipped = [find_model(settings.model) / "demos"] if settings.model else []
+        shipped = [Model(settings.model).demos] if settings.model else []
         self._store = DemoStore(profile, shipped)
         recover(self._store.folder)
         self._name, self._lockstep = "", settings.lockstep

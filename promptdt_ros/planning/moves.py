@@ -6,11 +6,11 @@ from promptdt_ros.errors import SettingsError
 from promptdt_ros.planning.goals import keys_of
 from promptdt_ros.planning.world import Outcome, Situation
 from promptdt_ros.sim import keypad
-from promptdt_ros.sim.base import Goal
 from promptdt_ros.sim.dial import DialEnv
 from promptdt_ros.sim.expert import HOVER, Expert
 from promptdt_ros.sim.jaco import HOME
 from promptdt_ros.sim.rollout import rollout
+from promptdt_ros.sim.tasks import Goal
 
 Cell = tuple[int, int]  # column and row; key 1 is (0, 0) and key 0 is (1, 3)
 

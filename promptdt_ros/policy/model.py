@@ -46,8 +46,12 @@ class Model:
 
     @property
     def demos(self) -> Path:
-        """The folder of the demos that come with this model."""
-        return self.folder / "demos"
+        """The folder of this model's demos or, if it has none, of those shipped for its robot."""
+        if not (own := self.folder / "demos").is_dir():
+            for folder in sorted(shipped("models").glob("*/demos")):
+                if json.loads(folder.with_name(CARD).read_bytes())["robot"] == self.card.robot:
+                    return folder
+        return own
 
     @property
     def robot(self) -> str | Path:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar
 
 import gymnasium
 import mujoco
@@ -14,24 +14,10 @@ from promptdt_ros.robot.profile import Profile
 from promptdt_ros.robot.sensors import Sensors
 from promptdt_ros.robot.transforms import quaternion
 from promptdt_ros.sim.rig import Rig
+from promptdt_ros.sim.tasks import Feedback, Goal, Split
 
-Split = Literal["train", "test"]
 Obs = dict[str, np.ndarray]
-CLEAR = 0.035  # m of the tool above a thing's middle: it has been let go
 TURN_SPEED = 1.5  # rad/s of the tool
-
-
-class Goal(NamedTuple):
-    point: np.ndarray  # (3,) m, in the base frame
-    press: bool  # push down on it, or only go there
-    grip: int = 0  # there, 1 closes the gripper and -1 opens it
-    rotation: np.ndarray | None = None  # (3, 3) of the tool; None leaves it free
-
-
-class Feedback(NamedTuple):
-    reward: float
-    done: bool
-    success: bool
 
 
 class ArmEnv(gymnasium.Env):
@@ -205,24 +191,3 @@ def _space(key: str, shape: tuple) -> gymnasium.spaces.Box:
     if key.endswith("image"):
         return gymnasium.spaces.Box(0, 255, shape, np.uint8)
     return gymnasium.spaces.Box(-1e3, 1e3, shape, np.float64)
-
-
-def put_down(thing: np.ndarray, place: np.ndarray, tool: np.ndarray, tolerance: float) -> bool:
-    """Whether a thing's middle rests within `tolerance` m of `place`, with the hand lifted off."""
-    there = np.linalg.norm((thing - place)[:2]) < tolerance and abs(thing[2] - place[2]) < 0.003
-    return bool(there and tool[2] > thing[2] + CLEAR)
-
-
-def parse_point(text: str, *sizes: int) -> np.ndarray:
-    try:
-        point = np.array(text.split(","), dtype=float)
-    except ValueError:
-        point = np.array([])
-    if len(point) not in sizes or not np.isfinite(point).all():
-        size = " or ".join(map(str, sizes))
-        raise SettingsError(f"expected {size} numbers with commas between them, not '{text}'")
-    return point
-
-
-def format_point(point: np.ndarray) -> str:
-    return ",".join(f"{value:.4f}" for value in point)

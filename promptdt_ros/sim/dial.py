@@ -6,8 +6,9 @@ import numpy as np
 from promptdt_ros.robot.loading import load_profile
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.sim import keypad
-from promptdt_ros.sim.base import ArmEnv, Feedback, Goal, Split, format_point, parse_point
+from promptdt_ros.sim.base import ArmEnv
 from promptdt_ros.sim.jaco import HOME, MAX_SPEED, jaco_spec
+from promptdt_ros.sim.tasks import Feedback, Goal, Split, format_point, parse_point
 
 TEST_KEYS = "6790"
 START_SPREAD = 0.2  # rad

@@ -7,7 +7,7 @@ from promptdt_ros.robot.grip import GripWatch
 from promptdt_ros.robot.observation import NOTHING, PressCounter, Sensed
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.robot.transforms import frame_of
-from promptdt_ros.sim.base import Goal
+from promptdt_ros.sim.tasks import Goal
 
 GAIN, TURN_GAIN = 3.5, 2.5  # 1/s
 SPEED, TURN_SPEED = 0.2, 0.7  # m/s, rad/s

@@ -7,8 +7,8 @@ from promptdt_ros.errors import SettingsError
 from promptdt_ros.robot.loading import load_profile
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.sim import keypad
-from promptdt_ros.sim.base import Split
 from promptdt_ros.sim.dial import DialEnv
+from promptdt_ros.sim.tasks import Split
 
 LIT, DARK = 8, (100, 112)  # steps; the least and the most
 LIGHT, GO, WAIT = (1.0, 0.15, 0.1, 1.0), (0.1, 0.4, 1.0, 1.0), (0.15, 0.15, 0.15, 1.0)

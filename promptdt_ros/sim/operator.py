@@ -8,7 +8,7 @@ import numpy as np
 
 from promptdt_ros.data.waypoints import HOLD
 from promptdt_ros.robot.transforms import frame, way_between
-from promptdt_ros.sim.base import Goal
+from promptdt_ros.sim.tasks import Goal
 
 PATIENCE = 30.0  # s on one move, after which a limit must be in the way
 GRIP_TIME = 0.8  # s that the operator gives the gripper

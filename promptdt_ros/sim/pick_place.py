@@ -5,8 +5,8 @@ import numpy as np
 
 from promptdt_ros.robot.loading import load_profile
 from promptdt_ros.robot.profile import Profile
-from promptdt_ros.sim.base import Feedback, Goal, Split, parse_point, put_down
 from promptdt_ros.sim.sawyer import HAND_ABOVE_TOOL, SawyerEnv, draw_goal
+from promptdt_ros.sim.tasks import Feedback, Goal, Split, parse_point, put_down
 
 LOW, HIGH = np.array([-0.2, 0.52]), np.array([0.2, 0.82])  # where the puck starts, and goals lie
 RESTING = 0.02  # m: the height of the puck's middle on the table

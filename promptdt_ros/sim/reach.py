@@ -4,9 +4,9 @@ import numpy as np
 
 from promptdt_ros.robot.loading import load_profile
 from promptdt_ros.robot.profile import Profile
-from promptdt_ros.sim.base import Feedback, Goal, Split, parse_point
 from promptdt_ros.sim.meta_world import move_goal
 from promptdt_ros.sim.sawyer import HAND_ABOVE_TOOL, SawyerEnv, draw_goal
+from promptdt_ros.sim.tasks import Feedback, Goal, Split, parse_point
 
 LOW, HIGH = np.array([-0.18, 0.5, 0.04]), np.array([0.18, 0.92, 0.36])  # training goals
 REWARD_PERIOD = 0.05  # s in which Meta-World's reward for a state is earned once

@@ -4,8 +4,9 @@ import mujoco
 import numpy as np
 
 from promptdt_ros.robot.profile import Profile
-from promptdt_ros.sim.base import ArmEnv, Split, format_point
+from promptdt_ros.sim.base import ArmEnv
 from promptdt_ros.sim.meta_world import make_world, move_puck, reset_to_goal
+from promptdt_ros.sim.tasks import Split, format_point
 
 CELL = 0.05  # m: test and training goals lie in alternate cells of this size
 START_SPREAD = 0.08  # m around Meta-World's own start, which never varies

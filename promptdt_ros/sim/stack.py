@@ -7,8 +7,9 @@ from promptdt_ros.errors import SettingsError
 from promptdt_ros.robot.loading import load_profile
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.robot.transforms import frame, rotation
-from promptdt_ros.sim.base import Feedback, Goal, Obs, Split, put_down
+from promptdt_ros.sim.base import Obs
 from promptdt_ros.sim.chain import ChainEnv
+from promptdt_ros.sim.tasks import Feedback, Goal, Split, put_down
 
 SMALL, LARGE = np.full(3, 0.0175), np.array([0.025, 0.025, 0.02])  # half sizes in m
 LOW, HIGH = np.array([0.38, -0.1]), np.array([0.52, 0.1])  # where the blocks stand

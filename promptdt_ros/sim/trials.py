@@ -10,9 +10,10 @@ from promptdt_ros.robot.kinematics import CARELESS
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.settings import Settings
 from promptdt_ros.sim import keypad
-from promptdt_ros.sim.base import ArmEnv, Split, format_point
+from promptdt_ros.sim.base import ArmEnv
 from promptdt_ros.sim.dial import TEST_KEYS
 from promptdt_ros.sim.rollout import Actor
+from promptdt_ros.sim.tasks import Split, format_point
 
 MOVE, TURN = 0.08, np.deg2rad(20)  # m and rad, at most
 SHOVE = 0.05  # m

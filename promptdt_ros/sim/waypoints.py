@@ -10,10 +10,10 @@ from promptdt_ros.robot.loading import load_profile
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.robot.transforms import frame, way_between, within
 from promptdt_ros.robot.urdf import origin_of
-from promptdt_ros.sim.base import Feedback, Goal, Split, format_point, parse_point
 from promptdt_ros.sim.chain import ChainEnv
 from promptdt_ros.sim.operator import Style
 from promptdt_ros.sim.region import TRIES
+from promptdt_ros.sim.tasks import Feedback, Goal, Split, format_point, parse_point
 
 MET = 0.01, 10.0  # m and degrees
 EVENTS = {"": 0, "press": 0, "close": 1, "open": -1}  # and what each asks of the gripper

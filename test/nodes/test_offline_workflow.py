@@ -31,5 +31,6 @@ def test_the_experts_bags_fine_tune_a_model_that_presses_an_unseen_key(tmp_path,
     recipe = make_recipe(changes={"updates": 10}, init=init.card)
     train(Dataset(whole, jaco), recipe, tmp_path / "model", init=init)
     assert Model(tmp_path / "model").card.sha256 != init.card.sha256
+    assert Model(tmp_path / "model").demos == init.demos
     (run,) = run_unseen(tmp_path / "model", demos=1, runs=1, seed=0)
     assert run["success"], run

@@ -9,8 +9,8 @@ from metaworld.policies import ENV_POLICY_MAP
 
 from promptdt_ros.errors import SettingsError
 from promptdt_ros.settings import suggest
-from promptdt_ros.sim.base import parse_point
 from promptdt_ros.sim.meta_world import PUCK, World, make_world, reset_to_goal, reset_to_placing
+from promptdt_ros.sim.tasks import parse_point
 
 START_SPREAD = 0.05  # m around Meta-World's own start, which never varies
 

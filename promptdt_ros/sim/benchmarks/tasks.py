@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from promptdt_ros.sim.base import format_point
+from promptdt_ros.sim.tasks import format_point
 
 SPEEDS = [f"{0.075 * step:.3f}" for step in range(1, 41)]  # m/s
 ANGLES = [str(radians) for radians in (
