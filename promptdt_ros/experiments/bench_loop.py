@@ -47,6 +47,7 @@ def _figures(delays: dict[str, list[float]], missed: int) -> dict[str, float]:
         "median_us": ours,
         "p99_us": 1e6 * np.quantile(delays["ours"], 0.99),
         "bare_us": bare,
+        "bare_p99_us": 1e6 * np.quantile(delays["default"], 0.99),
         "ratio": ours / bare,
         "bare_events_executor_us": events,
         "ratio_to_events_executor": ours / events,

@@ -56,7 +56,9 @@ class GuardNode(Node):
         self._answers = Time()  # the stamp of the observation that the present wish answers
         self._state, self._applied_message = GuardState(), Command()
         self._timer_at = self._state_at = self._pose_at = time.monotonic()
-        self._ticked_at = self._woke_at = -math.inf
+        self._ticked_at = self._woke_at = self._commanded_at = -math.inf
+        # Each policy command ticks. The timer then rests, and for good if they come as fast as it.
+        self._lull = 1.2 * PERIOD if profile.rate_hz * PERIOD >= 1 else PERIOD / 4
         self._pose_owed = False  # for the latest reading
 
         self._applied = self.create_publisher(Command, "applied_command", 100)
@@ -87,7 +89,7 @@ class GuardNode(Node):
 
     def _on_policy(self, message: Command) -> None:
         self._guard.policy(message.values, self._arm.now())
-        self._answers = message.header.stamp
+        self._answers, self._commanded_at = message.header.stamp, time.monotonic()
         self._on_input(POLICY, message.header.stamp)
 
     def _on_twist_stamped(self, message: TwistStamped) -> None:
@@ -132,8 +134,7 @@ class GuardNode(Node):
         now = time.monotonic()
         missed, self._timer_at = int((now - self._timer_at) / PERIOD - 0.5), now
         self._diagnostics.missed_ticks += max(missed, 0)
-        # A fast policy may have just ticked.
-        if self._lockstep or now - self._ticked_at > PERIOD / 4:
+        if self._lockstep or now - self._commanded_at > self._lull:
             self._tick()
 
     def _waking(self, now: float) -> bool:
