@@ -56,8 +56,7 @@ def run_unseen(model: Path, demos: int, runs: int, seed: int, timeout: float = 2
     with rehearsal.private_graph("jaco_dial", **arguments) as (_, client):
 
         def reset() -> None:
-            client.trigger("guard/reset")
-            rehearsal.reset(client)
+            rehearsal.start_afresh(client)
 
         for number in track(range(demos), "running"):
             env.reset(options={"task": (key := TEST_KEYS[number % len(TEST_KEYS)])})

@@ -17,7 +17,7 @@ from promptdt_ros.nodes.client import Client
 from promptdt_ros.nodes.common import seconds
 from promptdt_ros.nodes.graph import describe
 from promptdt_ros.nodes.processes import Processes
-from promptdt_ros.nodes.rehearsal import private_graph, reset
+from promptdt_ros.nodes.rehearsal import private_graph, reset, start_afresh
 from promptdt_ros.nodes.stopwatch import publication_times
 from promptdt_ros.progress import bar
 
@@ -64,8 +64,7 @@ def _delays(client: Client) -> list[float]:
         publication_times(client, "applied_command") as sent,
     ):
         for _ in range(RUNS):
-            client.trigger("guard/reset")
-            reset(client)
+            start_afresh(client)
             if (result := client.run("key_7", timeout=10)).outcome == "refused":
                 raise GraphError(result.reason)
     return [sent[stamp] - stamp for stamp in answered.keys() & sent.keys()]

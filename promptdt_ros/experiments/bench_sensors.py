@@ -17,8 +17,7 @@ def bench_sensors(seed: int = 0) -> dict[str, Any]:
         results, spent = [], 0.0
         with rehearsal.private_graph(name, task=task, seed=seed) as (_, client):
             for _ in range(RUNS):
-                client.trigger("guard/reset")
-                rehearsal.reset(client)
+                rehearsal.start_afresh(client)
                 began = time.monotonic()
                 results.append(client.run("", timeout=20))
                 spent += time.monotonic() - began

@@ -8,7 +8,7 @@ import numpy as np
 import psutil
 from diagnostic_msgs.msg import DiagnosticArray
 
-from promptdt_ros.nodes.rehearsal import private_graph, reset
+from promptdt_ros.nodes.rehearsal import private_graph, start_afresh
 from promptdt_ros.progress import bar
 
 DURATION, WARM_UP = 1200.0, 60.0  # s
@@ -31,8 +31,7 @@ def bench_soak(seed: int = 0) -> dict[str, Any]:
         nodes = {name: psutil.Process(process.pid) for name, process in processes.by_name.items()}
         began, task = time.monotonic(), progress.add_task("seconds", total=DURATION)
         while (elapsed := time.monotonic() - began) < DURATION:
-            client.trigger("guard/reset")
-            reset(client)
+            start_afresh(client)
             outcomes[client.run(f"key_{rng.integers(10)}").outcome] += 1
             if elapsed > WARM_UP:
                 memory.append([node.memory_info().rss / 1e6 for node in nodes.values()])

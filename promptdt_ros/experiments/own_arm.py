@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from promptdt_ros.errors import ModelError, SettingsError
+from promptdt_ros.errors import SettingsError
 from promptdt_ros.experiments.evaluate import evaluate
 from promptdt_ros.experiments.rows import write_text
+from promptdt_ros.learn.checkpoint import check_free
 from promptdt_ros.learn.recipe import make_recipe
 from promptdt_ros.learn.trainer import train
-from promptdt_ros.policy.card import CARD
 from promptdt_ros.policy.model import SIMULATED, Model
 from promptdt_ros.robot.profile import Profile
 from promptdt_ros.settings import merge
@@ -34,8 +34,7 @@ def learn_arm(
     """The tasks follow from the seed, so after a kill they are generated again."""
     if not profile.region:
         raise SettingsError(f"profile '{profile.name}' has no `region`: see promptdt arm profile")
-    if (folder / CARD).exists() and not overwrite and not (folder / "checkpoint.pt").exists():
-        raise ModelError(f"{folder} holds a model already; add --overwrite to replace it")
+    check_free(folder, overwrite)
     began, recipe = time.monotonic(), make_recipe(changes=merge(CHANGES, changes or {}))
     if not profile.simulation:
         profile = Profile.parse(merge(profile.model_dump(), simulation_of(profile)), profile.name)

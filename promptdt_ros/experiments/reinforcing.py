@@ -13,11 +13,11 @@ from promptdt_ros.data import plots
 from promptdt_ros.errors import ModelError, SettingsError
 from promptdt_ros.experiments.evaluate import patience
 from promptdt_ros.experiments.rows import write_text
-from promptdt_ros.learn.checkpoint import Checkpoint
+from promptdt_ros.learn.checkpoint import CHECKPOINT, Checkpoint, check_free
 from promptdt_ros.learn.export import save_model
 from promptdt_ros.learn.reinforce import EPISODES, Act, Reinforcer
 from promptdt_ros.learn.transformer import Backbone
-from promptdt_ros.policy.card import CARD, WEIGHTS
+from promptdt_ros.policy.card import WEIGHTS
 from promptdt_ros.policy.model import Model
 from promptdt_ros.policy.policy import FINISH_TICKS
 from promptdt_ros.progress import track
@@ -37,8 +37,7 @@ def reinforce(
     model.check(profile)
     if folder.exists() and folder.samefile(model.folder):
         raise ModelError(f"{folder} is the model to start from; choose another --out")
-    if (folder / CARD).exists() and not overwrite and not (folder / "checkpoint.pt").exists():
-        raise ModelError(f"{folder} holds a model already; add --overwrite to replace it")
+    check_free(folder, overwrite)
     if (env := make_env(profile)).prompted:
         raise SettingsError(
             f"the tasks of '{profile.name}' come from demos, which PPO does not take"
@@ -48,7 +47,7 @@ def reinforce(
     backbone.load_state_dict(safetensors.torch.load_file(model.folder / WEIGHTS))
     learner = Reinforcer(backbone, model.card, lambda act, seed: _play(env, act, seed), seed)
     identity = f"{model.card.sha256}{seed}"
-    checkpoint = Checkpoint(folder / "checkpoint.pt", identity, backbone, learner.optimisers)
+    checkpoint = Checkpoint(folder / CHECKPOINT, identity, backbone, learner.optimisers)
     if overwrite:
         checkpoint.path.unlink(missing_ok=True)
     if (done := checkpoint.restore()) > rounds:

@@ -65,14 +65,14 @@ def showcase(
                 if not (left and client.guard.state == "stopped"):
                     raise
                 tell(f"{error}; starting it again")
-                _fresh_start(client)
+                rehearsal.start_afresh(client)
         result.demo_pressed = client.pressed
         tell(f"demo: pressed {client.pressed or 'nothing'}")
         rng, change = np.random.default_rng(seed), "the pad moved" if moved else "a new start pose"
         for number in range(1, episodes + 1):
             camera.begin("")
             pad = pose_after(draw_move(rng) * moved)
-            _fresh_start(client)
+            rehearsal.start_afresh(client)
             if moved:
                 rehearsal.place_object(client, robot, pad)
             result.clips.append(camera.begin(f"Policy, run {number}: {change}", pad))
@@ -85,11 +85,6 @@ def showcase(
             )
             tell(f"run {number}: pressed {client.pressed or 'nothing'}; {ended.reason}")
     return result
-
-
-def _fresh_start(client: Client) -> None:
-    client.trigger("guard/reset")
-    rehearsal.reset(client)
 
 
 class _Camera:

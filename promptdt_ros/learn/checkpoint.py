@@ -7,6 +7,15 @@ from torch import nn
 
 from promptdt_ros.errors import ModelError
 from promptdt_ros.files import atomic
+from promptdt_ros.policy.card import CARD
+
+CHECKPOINT = "checkpoint.pt"
+
+
+def check_free(folder: Path, overwrite: bool) -> None:
+    """A finished model is replaced only when asked. An unfinished run may go on."""
+    if (folder / CARD).exists() and not overwrite and not (folder / CHECKPOINT).exists():
+        raise ModelError(f"{folder} holds a model already; add --overwrite to replace it")
 
 
 class Checkpoint:

@@ -12,14 +12,13 @@ from promptdt_ros.data.dataset import Dataset
 from promptdt_ros.errors import DataError, ModelError
 from promptdt_ros.learn import ranks
 from promptdt_ros.learn.batches import Batches, split_by_task
-from promptdt_ros.learn.checkpoint import Checkpoint
+from promptdt_ros.learn.checkpoint import CHECKPOINT, Checkpoint, check_free
 from promptdt_ros.learn.export import save_model
 from promptdt_ros.learn.preparing import prepared
 from promptdt_ros.learn.recipe import Recipe
 from promptdt_ros.learn.training import Training
 from promptdt_ros.learn.transformer import Backbone
 from promptdt_ros.learn.update import losses
-from promptdt_ros.policy.card import CARD
 from promptdt_ros.policy.model import Model
 from promptdt_ros.progress import bar
 
@@ -43,8 +42,7 @@ def train(
     """
     if not dataset.episodes:
         raise DataError("the dataset holds no episodes")
-    if (folder / CARD).exists() and not overwrite and not (folder / "checkpoint.pt").exists():
-        raise ModelError(f"{folder} holds a model already; add --overwrite to replace it")
+    check_free(folder, overwrite)
     kept, held_out = split_by_task(prepared(dataset, recipe), recipe.held_out)
     training = Training(kept, recipe, seed, made_by, init)
     checks = Batches(held_out, recipe) if held_out.episodes else None
@@ -56,7 +54,7 @@ def train(
     run = f"{batches.normalisation()}{recipe}{seed}{init.card.sha256 if init else ''}"
     run += f" on {ranks.count()} ranks" * (ranks.count() > 1)
     identity = hashlib.sha256(run.encode()).hexdigest()
-    checkpoint = Checkpoint(folder / "checkpoint.pt", identity, backbone, training.optimisers)
+    checkpoint = Checkpoint(folder / CHECKPOINT, identity, backbone, training.optimisers)
     if overwrite:
         checkpoint.path.unlink(missing_ok=True)
     done, figures = checkpoint.restore(), dict[str, float]()

@@ -49,6 +49,12 @@ def reset(client: Client) -> None:
     client.pressed = ""
 
 
+def start_afresh(client: Client) -> None:
+    """The same, after clearing any stop that the last run left."""
+    client.trigger("guard/reset")
+    reset(client)
+
+
 def place_object(client: Client, profile: Profile, pose: np.ndarray) -> None:
     """Move the simulated object to `pose` (7,). Returns once the other nodes have seen it there."""
     assert profile.kinematics

@@ -12,7 +12,7 @@ from promptdt_ros.experiments.papers.runs import Job, Record, Run
 from promptdt_ros.experiments.papers.scoring import Learner, score
 from promptdt_ros.experiments.papers.store import Store
 from promptdt_ros.jobs import run_jobs
-from promptdt_ros.learn.checkpoint import Checkpoint
+from promptdt_ros.learn.checkpoint import CHECKPOINT, Checkpoint
 from promptdt_ros.learn.macaw import Macaw
 from promptdt_ros.learn.preparing import prepared
 from promptdt_ros.learn.training import Training
@@ -51,7 +51,7 @@ def restored(store: Store, run: Run) -> tuple[Learner, Checkpoint, int]:
     else:
         assert run.learner
         learner = Training(prepared(dataset, run.learner), run.learner, run.seed)
-    path = store.run_folder(run) / "checkpoint.pt"
+    path = store.run_folder(run) / CHECKPOINT
     checkpoint = Checkpoint(path, run.name, learner.module, learner.optimisers)
     try:
         return learner, checkpoint, checkpoint.restore()
