@@ -99,5 +99,7 @@ def _bare(state_hz: int, rate: int, executor: str) -> list[float]:
             stack.callback(relay.terminate)
         client = stack.enter_context(Client(namespace))
         arm = IdealArm(client, load_profile("jaco_sim"), state_hz)
+        client.spin(0.5)
+        arm.delays()  # of states that waited for the relays to start
         client.spin(BARE_TIME)
         return arm.delays()
