@@ -18,7 +18,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Bool
 
-from promptdt_ros.errors import PromptDTError, SettingsError
+from promptdt_ros.errors import GraphError, PromptDTError, SettingsError
 
 DISCOVERY = 3.0  # s that another node may take to be found
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -54,6 +54,13 @@ def estop_publisher(node: Node) -> Any:
     """Quiet, since one of the guard's three subscriptions is expected not to match."""
     quiet = PublisherEventCallbacks(use_default_callbacks=False)
     return node.create_publisher(Bool, "estop", 10, event_callbacks=quiet)
+
+
+def send_stop(estop: Any) -> None:
+    """Nobody may be left believing in a stop that went nowhere."""
+    estop.publish(Bool(data=True))
+    if not estop.get_subscription_count():
+        raise GraphError("no guard heard the stop")
 
 
 def optional_type(path: str) -> Any:

@@ -15,11 +15,12 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from std_msgs.msg import Bool, Float64
+from std_msgs.msg import Float64
 
 from promptdt_ros.errors import GraphError
+from promptdt_ros.nodes.caller import MATCHING
 from promptdt_ros.nodes.client import Client
-from promptdt_ros.nodes.common import estop_publisher
+from promptdt_ros.nodes.common import DISCOVERY, estop_publisher, send_stop
 from promptdt_ros.srv import StartRecording
 
 HELP = """\
@@ -59,6 +60,7 @@ class Keyboard:
 
     def attend(self, terminal: int) -> None:
         """Until `q`, Ctrl-C or the terminal's end. A run is then cancelled, a recording saved."""
+        self._meet_guard()
         settings, told = termios.tcgetattr(terminal), ""
         tty.setcbreak(terminal)
         self._tell(HELP)
@@ -72,6 +74,15 @@ class Keyboard:
             with suppress(termios.error):  # the terminal may be gone
                 termios.tcsetattr(terminal, termios.TCSAFLUSH, settings)
             self._leave()
+
+    def _meet_guard(self) -> None:
+        """So that the first key is heard. An arm with no kinematics has no guard to meet."""
+        client = self._client
+        with suppress(GraphError):
+            client.wait(
+                lambda: client.guard.state and self._estop.get_subscription_count(), "", DISCOVERY
+            )
+            client.spin(MATCHING)
 
     def _read(self, terminal: int) -> bool:
         if not select.select([terminal], [], [], 0)[0]:
@@ -156,7 +167,7 @@ class Keyboard:
         return "running; space or any jog stops it"
 
     def _stop(self) -> str:
-        self._estop.publish(Bool(data=True))
+        send_stop(self._estop)
         return "stop sent; z clears it"
 
     def _scale(self, factor: float) -> str:

@@ -105,6 +105,12 @@ def test_the_terminal_grips_and_records_episodes_into_a_bag(start_graph, write_p
     assert {episode.task for episode in converted(tmp_path / "bags", None)[0]} == {"007"}
 
 
+def test_the_terminal_says_when_nothing_hears_its_stop(start_graph):
+    _, client = start_graph(ready=False, without=["guard", "policy"])
+    with terminal(client) as press:
+        press(" ", "no guard heard the stop")
+
+
 def test_teleop_needs_a_terminal():
     done = subprocess.run(TELEOP, input="www", capture_output=True, text=True)
     assert done.returncode and "terminal" in done.stderr

@@ -11,9 +11,9 @@ from std_msgs.msg import Bool, Float64
 
 from promptdt_ros.action import RunPolicy
 from promptdt_ros.errors import GraphError
-from promptdt_ros.nodes.common import Waiter, estop_publisher
+from promptdt_ros.nodes.common import DISCOVERY, Waiter, estop_publisher, send_stop
 from promptdt_ros.nodes.console.request import Request
-from promptdt_ros.nodes.console.services import CANCEL, DISCOVERY, Services
+from promptdt_ros.nodes.console.services import CANCEL, Services
 from promptdt_ros.nodes.console.watch import Watch
 
 
@@ -40,9 +40,7 @@ class Actions:
             self.demos = list((await self._services.call("prompt_manager/list")).names)
 
     async def stop(self, _: Request) -> str:
-        self._estop.publish(Bool(data=True))
-        if not self._estop.get_subscription_count():
-            raise GraphError("no guard heard the stop")
+        send_stop(self._estop)
         return ""
 
     async def cancel(self, request: Request) -> str:

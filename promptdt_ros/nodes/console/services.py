@@ -8,11 +8,10 @@ from rclpy.node import Node
 from std_srvs.srv import SetBool, Trigger
 
 from promptdt_ros.errors import GraphError
-from promptdt_ros.nodes.common import Waiter
+from promptdt_ros.nodes.common import DISCOVERY, Waiter
 from promptdt_ros.srv import ListDemos, LoadDemo, StartRecording
 
 PATIENCE = 10.0  # s for an answer
-DISCOVERY = 3.0  # s that a node may take to be found
 CANCEL = "policy/run/_action/cancel_goal"  # an empty request cancels a run whoever began it
 KINDS = {
     "guard/arm": SetBool,
