@@ -25,6 +25,7 @@ from promptdt_ros.robot.loading import load_profile
 RATES = [(100, 20), (100, 100), (500, 500)]  # Hz: of joint states, and of the policy
 ROUNDS, RUNS = 3, 2  # the set-ups take turns, so that a busy moment slows all of them
 BARE_TIME = 3.0  # s a round
+WARM_UP = 0.5  # s in which a state may have waited for the relays to start
 DEMO = "key_7"
 
 
@@ -99,7 +100,5 @@ def _bare(state_hz: int, rate: int, executor: str) -> list[float]:
             stack.callback(relay.terminate)
         client = stack.enter_context(Client(namespace))
         arm = IdealArm(client, load_profile("jaco_sim"), state_hz)
-        client.spin(0.5)
-        arm.delays()  # of states that waited for the relays to start
-        client.spin(BARE_TIME)
-        return arm.delays()
+        client.spin(WARM_UP + BARE_TIME)
+        return arm.delays()[round(WARM_UP * rate) :]
