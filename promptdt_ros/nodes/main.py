@@ -54,6 +54,7 @@ def _spin(name: str) -> None:
         executor.remove_node(node)
         node.destroy_node()
         rclpy.try_shutdown()
+        del executor  # PyOpenGL keeps a traceback from its import, and with it this frame
 
 
 if __name__ == "__main__":
